@@ -1,0 +1,1 @@
+"""termvec beside its peers: `python -m benchmarks DATA [AREA ...]`."""

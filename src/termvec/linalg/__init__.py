@@ -1,0 +1,1 @@
+"""Matrix kernels that know nothing of text."""

@@ -1,0 +1,1 @@
+"""Compilation, threads, SIMD, progress and errors."""

@@ -1,0 +1,1 @@
+"""Vectorizing and predicting on a Dask cluster."""

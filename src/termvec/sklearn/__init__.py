@@ -1,0 +1,1 @@
+"""scikit-learn's text classes on termvec's engine."""

@@ -1,0 +1,1 @@
+"""Vectors to answers: classification, search, matching, clustering and comparison."""
