@@ -1,0 +1,3 @@
+from termvec.cli.app import main
+
+raise SystemExit(main())

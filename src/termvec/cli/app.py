@@ -1,0 +1,94 @@
+"""The `termvec` command: finds the subcommand, runs it, and turns what goes wrong into one clean line."""
+
+import os
+import signal
+import sys
+import warnings
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Annotated, Any
+
+import typer
+
+import termvec
+from termvec.cli.groups import as_command
+from termvec.cli.printing import say
+from termvec.runtime.errors import InputError
+
+# The command NAME is the function NAME in termvec/cli/NAME.py. Only the one that is asked for gets imported.
+COMMANDS = {
+    "vectorize": "Turn texts into a matrix of vectors.",
+    "terms": "List the most frequent words or n-grams.",
+    "info": "Describe a saved model.",
+}
+
+FAILED, INTERRUPTED = 1, 130
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command line and return its exit status."""
+    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    # Being asked to stop unwinds like Ctrl-C, so that unfinished files are removed.
+    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = _show_warning
+            typer.main.get_command(_application(arguments)).main(arguments, prog_name="termvec")
+    except SystemExit as stop:
+        return int(stop.code or 0)
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except Exception as error:
+        if os.environ.get("TERMVEC_TRACEBACK"):
+            raise
+        say(f"Error: {_explain(error)}")
+    finally:
+        signal.signal(signal.SIGTERM, previous)
+    return FAILED
+
+
+def _application(arguments: list[str]) -> typer.Typer:
+    app = typer.Typer(
+        help=termvec.__doc__,
+        epilog="Run termvec COMMAND --help for a command's options.",
+        no_args_is_help=True,
+        add_completion=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["--help", "-h"], "max_content_width": 120},
+    )
+    app.callback()(_options)
+    chosen = next((argument for argument in arguments if not argument.startswith("-")), None)
+    for name, summary in COMMANDS.items():
+        if name == chosen:
+            app.command(name)(as_command(getattr(import_module(f"termvec.cli.{name}"), name)))
+        else:
+            app.command(name, short_help=summary)(lambda: None)
+    return app
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"termvec {termvec.__version__}")
+        raise typer.Exit
+
+
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", help="Show the version and exit.", callback=_show_version, is_eager=True)
+    ] = False,
+) -> None:
+    pass
+
+
+def _show_warning(message: Warning | str, *where: Any, **more: Any) -> None:
+    say(f"Warning: {message}")
+
+
+def _explain(error: Exception) -> str:
+    if isinstance(error, InputError | ImportError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return "The machine ran out of memory. Use fewer rows, shorter --ngrams or a higher --min-df."
+    if isinstance(error, OSError):
+        return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror or error}."
+    return f"{type(error).__name__}: {error}\nThis is a fault in termvec. Set TERMVEC_TRACEBACK=1 to see where."
