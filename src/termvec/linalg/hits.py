@@ -1,0 +1,142 @@
+"""The best rows for each query: the heap that kernels keep them in, and the result that callers get.
+
+A hit is one int64 key, which orders by score and then by falling row, so ties go to the lowest row whatever order
+the rows are offered in.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from termvec.runtime.arrays import offsets_of
+from termvec.runtime.jit import inline, kernel
+from termvec.runtime.threads import PerThread, parallel_map
+
+ABOVE_ZERO = float(np.finfo(np.float32).tiny)  # the floor that keeps every positive score
+NO_ROW = -1
+_LOW_BITS = 0x7FFFFFFF
+_SPARE_KEYS = 1 << 16
+
+
+class Hits(NamedTuple):
+    """Query i owns `keys[offsets[i]:offsets[i + 1]]`, in no particular order."""
+
+    offsets: np.ndarray
+    keys: np.ndarray
+
+    @classmethod
+    def none(cls, queries: int) -> "Hits":
+        return cls(np.zeros(queries + 1, np.int64), np.empty(0, np.int64))
+
+    @classmethod
+    def joined(cls, parts: Sequence[tuple[np.ndarray, np.ndarray]]) -> "Hits":
+        """From the (counts, keys) of consecutive runs of queries."""
+        counts, keys = parts[0] if len(parts) == 1 else map(np.concatenate, zip(*parts, strict=True))
+        return cls(offsets_of(counts), keys)
+
+    def unpack(self, best_first: bool) -> tuple[np.ndarray, np.ndarray]:
+        """Every hit's row (int32) and score (float32)."""
+        rows, scores = np.empty(len(self.keys), np.int32), np.empty(len(self.keys), np.float32)
+        _unpack(self.offsets, self.keys, best_first, rows, scores)
+        return rows, scores
+
+
+def collect_hits(
+    search: Callable[[int, int, np.ndarray, np.ndarray], int],
+    tasks: list[tuple[int, int]],
+    k: int,
+    description: str | None,
+) -> Hits:
+    """Run `search(first, last, keys, counts)` over ranges of queries, in memory proportional to what it finds.
+
+    It writes each query's keys back to back and their number in `counts[query]`. When fewer than `k` keys are
+    free it returns the first query that is left.
+    """
+    counts = np.zeros(tasks[-1][1], np.int64)
+    buffers = PerThread(lambda: np.empty(min(2 * k + _SPARE_KEYS, k * len(counts)), np.int64))
+
+    def run(task: tuple[int, int]) -> list[np.ndarray]:
+        (first, last), keys, found = task, buffers.get(), []
+        while first < last:
+            reached = search(first, last, keys, counts)
+            found.append(keys[: counts[first:reached].sum()].copy())
+            first = reached
+        return found
+
+    found = [keys for part in parallel_map(run, tasks, description) for keys in part]
+    return Hits(offsets_of(counts), np.concatenate(found))
+
+
+@inline
+def key_of(score: float, row: int) -> int:
+    bits = np.int64(np.float32(np.float32(score) + np.float32(0)).view(np.int32))  # adding 0 turns -0 into 0
+    return (_flip_if_negative(bits) << 32) | (_LOW_BITS - row)
+
+
+@inline
+def score_of(key: int) -> float:
+    return np.int32(_flip_if_negative(key >> 32)).view(np.float32)  # type: ignore[return-value]
+
+
+@inline
+def row_of(key: int) -> int:
+    return _LOW_BITS - (key & _LOW_BITS)
+
+
+@inline
+def _flip_if_negative(bits: int) -> int:
+    """Floats order as their bits do, except that negative ones run backwards."""
+    return bits ^ ((bits >> 31) & _LOW_BITS)
+
+
+@inline
+def score_to_reach(heap: np.ndarray, size: int, floor: float) -> float:
+    """No lower score can enter the heap."""
+    return score_of(heap[0]) if size == len(heap) else floor
+
+
+@kernel
+def offer(heap: np.ndarray, size: int, key: int) -> int:
+    """Keep the `len(heap)` greatest keys, and return how many are held. They form a heap only once it is full."""
+    if size < len(heap):
+        heap[size] = key
+        if size + 1 == len(heap):
+            _heapify(heap)
+        return size + 1
+    if key > heap[0]:
+        _sink(heap, size, 0, key)
+    return size
+
+
+@inline
+def _heapify(keys: np.ndarray) -> None:
+    for parent in range(len(keys) // 2 - 1, -1, -1):
+        _sink(keys, len(keys), parent, keys[parent])
+
+
+@inline
+def _sink(heap: np.ndarray, size: int, place: int, key: int) -> None:
+    """Put `key` at `place` or below it, keeping the least key on top."""
+    while 2 * place + 1 < size:
+        child = 2 * place + 1
+        child += heap[min(child + 1, size - 1)] < heap[child]
+        if key <= heap[child]:
+            break
+        heap[place] = heap[child]
+        place = child
+    heap[place] = key
+
+
+@kernel
+def _unpack(offsets: np.ndarray, keys: np.ndarray, best_first: bool, rows: np.ndarray, scores: np.ndarray) -> None:
+    if best_first:
+        for query in range(len(offsets) - 1):
+            own = keys[offsets[query] : offsets[query + 1]]
+            _heapify(own)
+            for size in range(len(own) - 1, 0, -1):
+                least = own[0]
+                _sink(own, size, 0, own[size])
+                own[size] = least
+    for hit in range(len(keys)):
+        rows[hit], scores[hit] = row_of(keys[hit]), score_of(keys[hit])
