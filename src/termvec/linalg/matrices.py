@@ -56,6 +56,11 @@ def row_norms(matrix: Matrix) -> np.ndarray:
     return norms
 
 
+def column_norms(array: np.ndarray) -> np.ndarray:
+    """The length of each column of a dense array, in float64."""
+    return np.sqrt(np.einsum("ij,ij->j", array, array, dtype=np.float64))
+
+
 def unit_rows(matrix: Matrix) -> Matrix:
     """A copy with each row scaled to length 1. Zero rows stay zero, and sparse indices are shared."""
     offsets, values = _row_values(matrix)
@@ -64,6 +69,14 @@ def unit_rows(matrix: Matrix) -> Matrix:
     if isinstance(matrix, np.ndarray):
         return scaled.reshape(matrix.shape)
     return sparse.csr_matrix((scaled, matrix.indices, matrix.indptr), shape=matrix.shape)
+
+
+def largest(values: np.ndarray, count: int) -> np.ndarray:
+    """The places of the `count` largest values above zero, largest first; ties go to the lowest place."""
+    places = np.flatnonzero(values > 0)
+    if len(places) > count:
+        places = places[values[places] >= np.partition(values[places], -count)[-count]]
+    return places[np.argsort(-values[places], kind="stable")[:count]]
 
 
 def _row_values(matrix: Matrix) -> tuple[np.ndarray, np.ndarray]:

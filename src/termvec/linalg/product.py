@@ -6,7 +6,7 @@ import numpy as np
 from numba.extending import intrinsic
 
 from termvec.linalg.matrices import Matrix, SparseRows, sparse_rows
-from termvec.runtime.arrays import kernel_array, split_by_size
+from termvec.runtime.arrays import aligned_zeros, kernel_array, split_by_size
 from termvec.runtime.jit import inline, kernel
 from termvec.runtime.simd import FLOAT_LANES, load, splat, store
 from termvec.runtime.threads import parallel_map
@@ -28,7 +28,9 @@ def product(matrix: Matrix | SparseRows, dense: np.ndarray, out: np.ndarray | No
         if matrix.shape[1] != len(dense):
             raise ValueError(f"Cannot multiply shapes {matrix.shape} and {dense.shape}.")
         matrix = sparse_rows(matrix)
-    result = np.empty((len(matrix.indptr) - 1, dense.shape[1]), np.float32) if out is None else out
+    shape = (len(matrix.indptr) - 1, dense.shape[1])
+    # Rows of whole vectors are worth aligning: the result is often the dense side of the next product.
+    result = out if out is not None else np.empty(shape, np.float32) if shape[1] % FLOAT_LANES else aligned_zeros(shape)
     tasks = split_by_size(matrix.indptr, VECTORS_PER_TASK // (dense.shape[1] // FLOAT_LANES + 1) + 1)
     parallel_map(lambda task: multiply_rows(*matrix, dense, result, *task), tasks)
     return result
@@ -39,14 +41,19 @@ def multiply_rows(
     indptr: np.ndarray, indices: np.ndarray, data: np.ndarray, dense: np.ndarray, out: np.ndarray, start: int, stop: int
 ) -> None:
     """Fill `out[start:stop]`. Shapes: `dense` (columns, width), `out` (rows, width)."""
-    width = dense.shape[1]
     for row in range(start, stop):
         entries = slice(indptr[row], indptr[row + 1])
-        if width < FLOAT_LANES:
-            _sum_narrow(indices[entries], data[entries], dense, out[row])
-        else:
-            for first in range(0, width, BAND):
-                _sum_band(indices[entries], data[entries], dense, out[row], first)
+        sum_rows(indices[entries], data[entries], dense, out[row])
+
+
+@inline
+def sum_rows(indices: np.ndarray, weights: np.ndarray, dense: np.ndarray, out: np.ndarray) -> None:
+    """`out[:] = weights @ dense[indices]`."""
+    if len(out) < FLOAT_LANES:
+        _sum_narrow(indices, weights, dense, out)
+    else:
+        for first in range(0, len(out), BAND):
+            _sum_band(indices, weights, dense, out, first)
 
 
 @inline
@@ -62,7 +69,8 @@ def _sum_band(indices: np.ndarray, weights: np.ndarray, dense: np.ndarray, out: 
     for entry in range(len(indices)):
         weight, source = splat(weights[entry]), indices[entry] * width
         sum0 += weight * load(dense, source + at0)
-        sum1 += weight * load(dense, source + at1)
+        if left > FLOAT_LANES:
+            sum1 += weight * load(dense, source + at1)
         if left > 2 * FLOAT_LANES:
             sum2 += weight * load(dense, source + at2)
             sum3 += weight * load(dense, source + at3)
@@ -72,7 +80,8 @@ def _sum_band(indices: np.ndarray, weights: np.ndarray, dense: np.ndarray, out: 
             sum6 += weight * load(dense, source + at6)
             sum7 += weight * load(dense, source + at7)
     store(out, at0, sum0)
-    store(out, at1, sum1)
+    if left > FLOAT_LANES:
+        store(out, at1, sum1)
     if left > 2 * FLOAT_LANES:
         store(out, at2, sum2)
         store(out, at3, sum3)
