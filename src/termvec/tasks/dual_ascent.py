@@ -5,14 +5,18 @@ import numpy as np
 from termvec.linalg.matrices import row_norms, sparse_rows
 from termvec.runtime.arrays import aligned_zeros
 from termvec.runtime.simd import FLOAT_LANES
-from termvec.tasks.dual_steps import Iterate, Rows, ascend
+from termvec.tasks.dual_steps import Iterate, Rows, ascend, coast
 from termvec.tasks.linear_problem import Problem, Solution
 from termvec.tasks.weight_rows import padded_width
 
 UPDATES_PER_CALL = 1 << 28  # of single weights; Ctrl-C is seen between calls
-PASSES_BEFORE_JUDGING = 12
-SPARSE_PATIENCE, DENSE_PATIENCE = 400, 60  # about the passes that Newton's method would cost
 FLOAT32_SPAN = 1e12  # costs and squared lengths beyond this, or its inverse, are left to float64
+
+# TF-IDF loses most of its gap in every pass. Where more than this share is left, as on raw counts, momentum sets in.
+SLOW_PASS = 0.6
+MAX_MOMENTUM = 0.88
+PASSES_BEFORE_JUDGING = 30
+SPARSE_PATIENCE, DENSE_PATIENCE = 400, 60  # about the passes that Newton's method would cost
 
 # The free intercept acts as a constant feature. A large one slows every row's step, a small one the intercept.
 REACH_PER_SQUARE, REACH_PER_INVERSE_COST = 0.03, 0.2
@@ -20,39 +24,69 @@ DRIFT_PENALTY = 10
 
 
 def dual_ascent(problem: Problem, tol: float, max_passes: int, seed: int) -> Solution | None:
-    """Pass over the rows until the gap is within `tol` of the objective. None if the problem is out of range."""
-    n_rows, n_features = problem.matrix.shape
+    """Pass over the rows until the gap is within `tol` of the objective. None if that leads nowhere."""
     squares = row_norms(problem.matrix) ** 2
     if max(squares.max(), problem.costs.max(), problem.rest_costs.max(), 1 / problem.costs.mean()) > FLOAT32_SPAN:
         return None
-    reach = float(REACH_PER_SQUARE * np.median(squares) + REACH_PER_INVERSE_COST / problem.costs.mean())
-    width = padded_width(problem.n_outputs)
-    iterate = Iterate(
-        aligned_zeros((n_features + 1, width)),
-        problem.first_intercept(),
-        1.0 if problem.is_svm else reach,
-        np.zeros((n_rows, problem.n_outputs), np.float32),
-        aligned_zeros((3, max(width, FLOAT_LANES))),
-    )
-    rows = _rows_of(problem, squares + iterate.reach)
-    patience = DENSE_PATIENCE if rows.is_dense else SPARSE_PATIENCE
-    n_calls = len(rows.values) * width // UPDATES_PER_CALL + 1
+    ascent = _Ascent(problem, squares)
+    patience = DENSE_PATIENCE if ascent.rows.is_dense else SPARSE_PATIENCE
     random = np.random.default_rng(seed)
-    drift = np.zeros(problem.n_outputs)
-    gaps: list[float] = []
-    while len(gaps) < max_passes and (not gaps or gaps[-1] > tol) and _is_on_course(gaps, tol, patience):
-        # The intercept is penalised only for its drift from where the last pass left it, which dies away.
-        iterate.intercept[:] += drift
-        before = iterate.intercept.copy()
-        parts = np.array_split(random.permutation(n_rows), n_calls)
-        gap, objective = np.sum([ascend(rows, iterate, part, problem.is_svm) for part in parts], axis=0)
-        if not problem.is_svm:
-            drift += iterate.intercept - before
-        gap += DRIFT_PENALTY * (drift**2).sum() / reach
-        if not np.isfinite(gap + objective):
-            return None
-        gaps.append(gap / max(objective, gap) if gap > 0 else 0.0)
-    return Solution(iterate.weights[:-1, : problem.n_outputs], iterate.intercept, len(gaps), gaps[-1] <= tol)
+    gaps = [ascent.run_pass(random, momentum=None)]
+    slow_passes = 0
+    while len(gaps) < max_passes and gaps[-1] > tol and _is_on_course(gaps, tol, patience):
+        slow_passes += slow_passes > 0 or (len(gaps) > 2 and gaps[-1] > SLOW_PASS * gaps[-2])
+        momentum = min(MAX_MOMENTUM, (slow_passes - 1) / (slow_passes + 2)) if slow_passes else None  # Nesterov's
+        gaps.append(ascent.run_pass(random, momentum))
+    if not gaps[-1] < 1 and len(gaps) < max_passes:
+        return None
+    weights = ascent.iterate.weights[:-1, : problem.n_outputs]
+    return Solution(weights, ascent.iterate.intercept, len(gaps), gaps[-1] <= tol)
+
+
+class _Ascent:
+    """The intercept is penalised for its drift from an anchor. The SVM's anchor stays at zero. The logistic one
+    follows the intercept, so the drift dies away and leaves it free: the method of multipliers.
+    """
+
+    def __init__(self, problem: Problem, squares: np.ndarray) -> None:
+        n_rows, n_features = problem.matrix.shape
+        width = padded_width(problem.n_outputs)
+        free_reach = REACH_PER_SQUARE * np.median(squares) + REACH_PER_INVERSE_COST / problem.costs.mean()
+        self.is_svm = problem.is_svm
+        self.anchor = problem.first_intercept()
+        self.iterate = Iterate(
+            aligned_zeros((n_features + 1, width)),
+            self.anchor.copy(),
+            1.0 if problem.is_svm else float(free_reach),
+            np.zeros((n_rows, problem.n_outputs), np.float32),
+            aligned_zeros((3, max(width, FLOAT_LANES))),
+        )
+        self.rows = _rows_of(problem, squares + self.iterate.reach)
+        self.last_drift = np.zeros(problem.n_outputs)
+        self.last_arrays: list[np.ndarray] = []
+
+    def run_pass(self, random: np.random.Generator, momentum: float | None) -> float:
+        """Visit every row once. Returns the gap met on the way, as a share of the objective, up to 1."""
+        self._move_on(momentum)
+        n_calls = len(self.rows.values) * self.iterate.weights.shape[1] // UPDATES_PER_CALL + 1
+        parts = np.array_split(random.permutation(len(self.rows.codes)), n_calls)
+        gap, objective = np.sum([ascend(self.rows, self.iterate, part, self.is_svm) for part in parts], axis=0)
+        if not self.is_svm:
+            gap += DRIFT_PENALTY * ((self.iterate.intercept - self.anchor) ** 2).sum() / self.iterate.reach
+        return gap / objective if 0 <= gap < objective else 1.0
+
+    def _move_on(self, momentum: float | None) -> None:
+        if momentum is not None:
+            arrays = self.iterate.weights.reshape(-1), self.iterate.residuals.reshape(-1)
+            self.last_arrays = self.last_arrays or [np.zeros_like(array) for array in arrays]
+            for array, last in zip(arrays, self.last_arrays, strict=True):
+                coast(array, last, np.float32(momentum))
+        momentum = momentum or 0
+        drift = self.iterate.intercept - self.anchor
+        if not self.is_svm:
+            self.anchor += (1 - momentum) * drift  # at full pace it would swing ever wider under momentum
+        self.iterate.intercept[:] = self.anchor + drift + momentum * (drift - self.last_drift)
+        self.last_drift = drift
 
 
 def _is_on_course(gaps: list[float], tol: float, patience: int) -> bool:
@@ -60,8 +94,8 @@ def _is_on_course(gaps: list[float], tol: float, patience: int) -> bool:
     if len(gaps) < PASSES_BEFORE_JUDGING:
         return True
     span = len(gaps) // 2
-    fall_per_pass = np.log(gaps[-1 - span] / gaps[-1]) / span
-    return np.log(gaps[-1] / tol) < fall_per_pass * patience
+    fall_per_pass = np.log(min(gaps[:-span]) / min(gaps)) / span
+    return np.log(min(gaps) / tol) < fall_per_pass * patience
 
 
 def _rows_of(problem: Problem, squares: np.ndarray) -> Rows:
@@ -71,5 +105,5 @@ def _rows_of(problem: Problem, squares: np.ndarray) -> Rows:
         entries = offsets, np.arange(matrix.shape[1], dtype=np.int32), matrix.reshape(-1)
     else:
         entries = sparse_rows(matrix)
-    squares, costs, rest_costs = np.float32([squares, problem.costs, problem.rest_costs])
+    squares, costs, rest_costs = np.array([squares, problem.costs, problem.rest_costs], np.float32)
     return Rows(*entries, is_dense, squares, problem.codes, costs, rest_costs)

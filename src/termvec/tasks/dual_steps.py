@@ -17,6 +17,8 @@ TINY = np.float32(1e-12)
 LOWEST_EXPONENT = np.float32(-40)  # keeps squared probabilities clear of slow subnormal floats
 LOG2_E, LN_2 = np.float32(np.log2(np.e)), np.float32(np.log(2))
 EXP_SERIES = tuple(np.float32([1 / 720, 1 / 120, 1 / 24, 1 / 6, 1 / 2, 1, 1]))
+MANTISSA_BITS, ONE_AS_BITS = 23, int(ONE.view(np.int32))
+LONGEST_NEWTON_STEP = np.float32(4)  # in log odds, when curvature is taken midway
 ROWS_AHEAD = 2
 
 
@@ -75,6 +77,15 @@ def ascend(rows: Rows, iterate: Iterate, order: np.ndarray, is_svm: bool) -> tup
     return gap, objective
 
 
+@kernel(fastmath=True)
+def coast(current: np.ndarray, previous: np.ndarray, momentum: float) -> None:
+    """Carry `current` on by `momentum` times its move from `previous`, and remember where it was."""
+    for entry in range(len(current)):
+        value = current[entry]
+        current[entry] += momentum * (value - previous[entry])
+        previous[entry] = value
+
+
 @inline
 def _fetch_row(rows: Rows, iterate: Iterate, row: int) -> None:
     """Rows come in random order, so the processor cannot guess the next."""
@@ -98,7 +109,7 @@ def _hinge_step(
         sign, weight, rate = (ONE, cost, own_rate) if is_own else (-ONE, rest_cost, rest_rate)
         old, margin = residuals[output], sign * scores[output]
         shortfall = max(ONE - margin, ZERO)
-        gap += weight * ((shortfall - old) * (shortfall - old) + TWO * old * max(margin - ONE, ZERO))
+        gap += weight * ((shortfall - old) * (shortfall - old) + TWO * abs(old) * max(margin - ONE, ZERO))
         objective += weight * (shortfall * shortfall + old * margin)
         residuals[output] = max(old + rate * (ONE - margin - old), ZERO)
         steps[output] = TWO * weight * sign * (residuals[output] - old)
@@ -114,12 +125,13 @@ def _sigmoid_step(
     held, margin = residuals[0], sign * score
     odds = _exp(-abs(margin))
     predicted = (odds if margin > 0 else ONE) / (ONE + odds)
-    middle = HALF * (held + predicted)
-    change = (predicted - held) / (ONE + cost * square * middle * (ONE - middle))
+    loss = np.log(ONE + odds) + max(-margin, ZERO)
+    curvature = HALF * (abs(held) + predicted) * HALF * (abs(ONE - held) + ONE - predicted)
+    change = (predicted - held) / (ONE + _stiffness(cost, square, ONE - held, loss) * curvature)
     residuals[0] += change
     steps[0] = cost * sign * change
-    gap = _divergence(held, predicted) + _divergence(ONE - held, ONE - predicted)
-    return cost * gap, cost * (np.log(ONE + odds) + max(-margin, ZERO) + HALF * held * margin)
+    gap = _divergence(held, predicted, -loss - margin) + _divergence(ONE - held, ONE - predicted, -loss)
+    return cost * gap, cost * (loss + HALF * held * margin)
 
 
 @inline(fastmath=True)
@@ -145,14 +157,17 @@ def _softmax_step(
     for output in range(n_classes):
         spare[output] = _exp(scores[output] - highest)
         partition += spare[output]
+    log_partition = np.log(partition) + highest
+    loss = log_partition - scores[code]
 
+    stiffness = _stiffness(cost, square, ONE - residuals[code], loss)
     gap, excess, slack = ZERO, ZERO, TINY
     for output in range(n_classes):
         held = (ONE if np.int32(output) == np.int32(code) else ZERO) - residuals[output]
         predicted = spare[output] / partition
-        gap += _divergence(abs(held), predicted)
+        gap += _divergence(held, predicted, scores[output] - log_partition)
         curvature = HALF * (abs(held) + predicted)
-        rate = ONE / (ONE + cost * square * curvature)
+        rate = ONE / (ONE + stiffness * curvature)
         steps[output], spare[output] = rate * (held - predicted), rate * curvature
         excess += rate * (held - predicted)
         slack += rate * curvature
@@ -160,13 +175,24 @@ def _softmax_step(
         change = steps[output] - spare[output] * (excess / slack)
         residuals[output] += change
         steps[output] = cost * change
-    return cost * gap, cost * (np.log(partition) + highest - scores[code] + HALF * penalty)
+    return cost * gap, cost * (loss + HALF * penalty)
 
 
 @inline(fastmath=True)
-def _divergence(held: float, predicted: float) -> float:
-    """One class's share of the Kullback-Leibler divergence, to third order and with no logarithm."""
-    return np.float32(1.5) * (held - predicted) * (held - predicted) / (held + TWO * predicted + TINY)
+def _stiffness(cost: float, square: float, held_for_label: float, loss: float) -> float:
+    """How far a unit change of residual moves the row's scores, eased for a row that is a long way wrong."""
+    return cost * square / max(ONE, held_for_label * loss / LONGEST_NEWTON_STEP)
+
+
+@inline(fastmath=True)
+def _divergence(held: float, predicted: float, log_predicted: float) -> float:
+    """One class's share of the Kullback-Leibler divergence, by the better of two estimates that need no logarithm."""
+    size = abs(held) + TINY
+    when_near = np.float32(1.5) * (held - predicted) * (held - predicted) / (size + TWO * predicted)
+    rough_log = np.float32(np.int32(np.float32(size).view(np.int32) - ONE_AS_BITS)) * (
+        LN_2 / np.float32(1 << MANTISSA_BITS)
+    )
+    return max(when_near, size * (rough_log - log_predicted - ONE) + predicted)
 
 
 @inline(fastmath=True)
@@ -178,4 +204,4 @@ def _exp(exponent: float) -> float:
     series = ZERO
     for coefficient in EXP_SERIES:
         series = series * rest + coefficient
-    return series * np.int32((twos + 127) << 23).view(np.float32)
+    return series * np.int32((twos << MANTISSA_BITS) + ONE_AS_BITS).view(np.float32)

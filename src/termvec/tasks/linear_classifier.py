@@ -22,7 +22,8 @@ from termvec.tasks.dual_ascent import dual_ascent
 from termvec.tasks.linear_problem import Problem, Solution
 from termvec.tasks.newton import newton
 
-TINY_PROBLEM = 10_000  # stored values x outputs: solved to full precision, with no kernel to compile
+TINY_PROBLEM = 10_000  # stored values x outputs: solved almost exactly, with no kernel to compile
+TINY_TOL = 1e-9
 
 
 class LinearClassifier(ClassifierMixin, BaseEstimator):
@@ -142,7 +143,7 @@ class LinearClassifier(ClassifierMixin, BaseEstimator):
 def solve(problem: Problem, tol: float, max_iter: int, seed: int) -> Solution:
     """Minimise by dual ascent, and let Newton's method finish if that proves slow. Warns if neither gets there."""
     if problem.matrix.size * problem.n_outputs <= TINY_PROBLEM:
-        solution = newton(problem, 0.0, max_iter)
+        solution = newton(problem, min(tol, TINY_TOL), max_iter)
     else:
         start = dual_ascent(problem, tol, max_iter, seed)
         left = max_iter - (start.iterations if start else 0)
