@@ -9,14 +9,15 @@ import contextlib
 import numpy as np
 
 from termvec.linalg.blas import one_blas_thread
-from termvec.linalg.hits import NO_ROW, Hits, key_of, offer, score_to_reach
+from termvec.linalg.hits import NO_ROW, Hits, gather_hits, key_of, offer, score_to_reach
 from termvec.runtime.arrays import kernel_array
 from termvec.runtime.jit import inline, kernel
 from termvec.runtime.simd import FLOAT_LANES, bitmask, load, splat, trailing_zeros
-from termvec.runtime.threads import parallel_map, thread_count
+from termvec.runtime.threads import thread_count
 
 TILE_SCORES = 1 << 20
 QUERIES_PER_TASK = 512
+FEW_QUERIES = 32  # up to this many make one task, which BLAS shares among its own threads
 ROUNDING = 2.0**-24
 
 
@@ -45,10 +46,14 @@ def search_dense(
     skipped = np.full(len(queries), NO_ROW) if left_out is None else kernel_array(left_out, np.int64)
     search = _search_best if k < len(rows) else _search_all
     step = min(QUERIES_PER_TASK, TILE_SCORES // k + 1) if k < len(rows) else QUERIES_PER_TASK
-    tasks = [slice(first, first + step) for first in range(0, len(queries), step)]
-    with one_blas_thread() if len(tasks) > 1 or thread_count() == 1 else contextlib.nullcontext():
-        parts = parallel_map(lambda task: search(queries[task], rows, k, floor, skipped[task]), tasks, description)
-    return Hits.joined(parts)
+
+    def run(first: int, last: int) -> tuple[np.ndarray, np.ndarray]:
+        return search(queries[first:last], rows, k, floor, skipped[first:last])
+
+    shared = len(queries) > FEW_QUERIES
+    step = min(step, max(-(-len(queries) // thread_count()), FEW_QUERIES))
+    with one_blas_thread() if shared or thread_count() == 1 else contextlib.nullcontext():
+        return gather_hits(run, len(queries), step, min(k, len(rows)), description)
 
 
 def _search_best(

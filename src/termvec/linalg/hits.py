@@ -4,19 +4,23 @@ A hit is one int64 key, which orders by score and then by falling row, so ties g
 the rows are offered in.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from termvec.runtime.arrays import offsets_of
+from termvec.runtime.errors import InputError
 from termvec.runtime.jit import inline, kernel
-from termvec.runtime.threads import PerThread, parallel_map
+from termvec.runtime.memory import available_memory
+from termvec.runtime.threads import parallel_map
 
-ABOVE_ZERO = float(np.finfo(np.float32).tiny)  # the floor that keeps every positive score
+ABOVE_ZERO = 1e-30  # the floor that keeps every positive score
 NO_ROW = -1
 _LOW_BITS = 0x7FFFFFFF
-_SPARE_KEYS = 1 << 16
+_SPARE_KEYS = 1 << 20
+_KEYS_PER_TASK = 1 << 26
+_BYTES_PER_HIT = 32  # at the peak, while keys become a matrix or a table
 
 
 class Hits(NamedTuple):
@@ -29,12 +33,6 @@ class Hits(NamedTuple):
     def none(cls, queries: int) -> "Hits":
         return cls(np.zeros(queries + 1, np.int64), np.empty(0, np.int64))
 
-    @classmethod
-    def joined(cls, parts: Sequence[tuple[np.ndarray, np.ndarray]]) -> "Hits":
-        """From the (counts, keys) of consecutive runs of queries."""
-        counts, keys = parts[0] if len(parts) == 1 else map(np.concatenate, zip(*parts, strict=True))
-        return cls(offsets_of(counts), keys)
-
     def unpack(self, best_first: bool) -> tuple[np.ndarray, np.ndarray]:
         """Every hit's row (int32) and score (float32)."""
         rows, scores = np.empty(len(self.keys), np.int32), np.empty(len(self.keys), np.float32)
@@ -42,30 +40,43 @@ class Hits(NamedTuple):
         return rows, scores
 
 
-def collect_hits(
-    search: Callable[[int, int, np.ndarray, np.ndarray], int],
-    tasks: list[tuple[int, int]],
+def gather_hits(
+    search: Callable[[int, int], tuple[np.ndarray, np.ndarray]],
+    queries: int,
+    step: int,
     k: int,
     description: str | None,
 ) -> Hits:
-    """Run `search(first, last, keys, counts)` over ranges of queries, in memory proportional to what it finds.
+    """Join what `search(first, last)` finds for about `step` queries at a time: their counts and their keys."""
+    step, found = min(step, max(_KEYS_PER_TASK // k, 64)), 0
+    most = available_memory() // _BYTES_PER_HIT if queries * k > _KEYS_PER_TASK else queries * k
 
-    It writes each query's keys back to back and their number in `counts[query]`. When fewer than `k` keys are
-    free it returns the first query that is left.
+    def run(first: int) -> tuple[np.ndarray, np.ndarray]:
+        nonlocal found
+        counts, keys = search(first, min(first + step, queries))
+        found += len(keys)
+        if found > most:
+            raise InputError(f"Over {most:,} pairs qualify, too many for memory. Raise the threshold or lower k.")
+        return counts, keys
+
+    parts = parallel_map(run, range(0, queries, step), description)
+    counts, keys = parts[0] if len(parts) == 1 else map(np.concatenate, zip(*parts, strict=True))
+    return Hits(offsets_of(counts), keys)
+
+
+def drain(search: Callable[..., int], k: int, first: int, last: int) -> tuple[np.ndarray, np.ndarray]:
+    """Run a kernel over a range of queries, in memory proportional to what it finds.
+
+    `search(first, last, keys, counts)` writes each query's keys back to back, and their number in
+    `counts[query - first]`. It returns how many queries it finished before `keys` ran out of room.
     """
-    counts = np.zeros(tasks[-1][1], np.int64)
-    buffers = PerThread(lambda: np.empty(min(2 * k + _SPARE_KEYS, k * len(counts)), np.int64))
-
-    def run(task: tuple[int, int]) -> list[np.ndarray]:
-        (first, last), keys, found = task, buffers.get(), []
-        while first < last:
-            reached = search(first, last, keys, counts)
-            found.append(keys[: counts[first:reached].sum()].copy())
-            first = reached
-        return found
-
-    found = [keys for part in parallel_map(run, tasks, description) for keys in part]
-    return Hits(offsets_of(counts), np.concatenate(found))
+    counts, found, done = np.empty(last - first, np.int64), [], 0
+    keys = np.empty(min(2 * k + _SPARE_KEYS, k * len(counts)), np.int64)
+    while done < len(counts):
+        finished = search(first + done, last, keys, counts[done:])
+        found.append(keys[: counts[done : done + finished].sum()].copy())
+        done += finished
+    return counts, np.concatenate(found)
 
 
 @inline
@@ -102,21 +113,21 @@ def offer(heap: np.ndarray, size: int, key: int) -> int:
     if size < len(heap):
         heap[size] = key
         if size + 1 == len(heap):
-            _heapify(heap)
+            heapify(heap)
         return size + 1
     if key > heap[0]:
-        _sink(heap, size, 0, key)
+        sink(heap, size, 0, key)
     return size
 
 
 @inline
-def _heapify(keys: np.ndarray) -> None:
+def heapify(keys: np.ndarray) -> None:
     for parent in range(len(keys) // 2 - 1, -1, -1):
-        _sink(keys, len(keys), parent, keys[parent])
+        sink(keys, len(keys), parent, keys[parent])
 
 
 @inline
-def _sink(heap: np.ndarray, size: int, place: int, key: int) -> None:
+def sink(heap: np.ndarray, size: int, place: int, key: int) -> None:
     """Put `key` at `place` or below it, keeping the least key on top."""
     while 2 * place + 1 < size:
         child = 2 * place + 1
@@ -133,10 +144,10 @@ def _unpack(offsets: np.ndarray, keys: np.ndarray, best_first: bool, rows: np.nd
     if best_first:
         for query in range(len(offsets) - 1):
             own = keys[offsets[query] : offsets[query + 1]]
-            _heapify(own)
+            heapify(own)
             for size in range(len(own) - 1, 0, -1):
                 least = own[0]
-                _sink(own, size, 0, own[size])
+                sink(own, size, 0, own[size])
                 own[size] = least
     for hit in range(len(keys)):
         rows[hit], scores[hit] = row_of(keys[hit]), score_of(keys[hit])
