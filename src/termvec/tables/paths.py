@@ -40,6 +40,11 @@ def is_standard_output(path: PathLike | None) -> bool:
     return path is None or os.path.splitext(path)[0] == STANDARD_STREAM
 
 
+def beside(matrix: PathLike, kind: str) -> Path:
+    """Where a matrix's "terms" or "labels" go: vectors.terms.txt for vectors.npz."""
+    return Path(matrix).with_suffix(f".{kind}.txt")
+
+
 def check_suffix(path: PathLike, suffixes: Collection[str]) -> str:
     suffix = Path(path).suffix.lower()
     if suffix not in suffixes:

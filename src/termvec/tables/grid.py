@@ -1,0 +1,102 @@
+"""Rows of cells, from a CSV file or a sheet, as a table. No row goes missing or moves without a word."""
+
+import warnings
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from termvec.runtime.errors import InputError, TermvecWarning
+from termvec.tables.columns import distinct_names, is_blank
+from termvec.tables.header import find_header
+from termvec.tables.sniffing import Record
+from termvec.tables.source import TEXTS, Layout, Piece, Source, counted, grouped, shortened, without_blank_end
+
+_SAMPLE_ROWS = 1000
+_SAMPLE_CELL = 2000
+
+
+def grid_source(
+    name: str, records: Callable[[], Iterable[Record]], layout: Layout, details: list[str], remedy: str = ""
+) -> Source:
+    """A table over `records()`, which starts at the file's row 1. `remedy` is advice for a row that is too wide."""
+    skip = layout.skip or 0
+    sample = [[cell[:_SAMPLE_CELL] for cell in record] for record in islice(records(), skip, skip + _SAMPLE_ROWS)]
+    if not any(map(str.strip, chain.from_iterable(sample))):
+        raise InputError(f"{name} is empty{f' after row {skip:,}' if skip else ''}. Check that it was saved in full.")
+    widest = max(map(len, sample))
+    start, has_header = find_header(name, [record + [""] * (widest - len(record)) for record in sample], layout)
+    width = len(sample[start])
+    if not has_header:
+        width = max(width, Counter(map(len, sample[start:])).most_common(1)[0][0])
+    rows_above = skip + start + has_header
+    if titles := skip + sum(any(map(str.strip, record)) for record in sample[:start]):
+        details = [*details, f"{counted(titles, 'row')} above the table left out"]
+
+    def pieces(positions: list[int]) -> Iterator[Piece]:
+        rows: Iterable[Record] = islice(records(), rows_above, None)
+        if width == 1:  # here a blank row is an empty text, which keeps its place
+            rows = without_blank_end(rows, lambda record: not record or record[0].isspace())
+        table = _Table(name, width, rows_above, remedy)
+        for group in grouped(rows, lambda step: sum(map(len, chain.from_iterable(step))) + 64 * width * len(step)):
+            yield table.piece(group, positions)
+        source.left_out["blank row"] = table.blank_rows
+        table.warn_of_short_rows()
+
+    names = distinct_names(sample[start] if has_header else [""] * width)
+    source = Source(name, names, pieces, details if has_header else [*details, "no header"])
+    return source
+
+
+class _Table:
+    """One pass down the records, making each as wide as the table."""
+
+    def __init__(self, name: str, width: int, rows_above: int, remedy: str) -> None:
+        self.name, self.width, self.remedy = name, width, remedy
+        self.rows_seen = rows_above
+        self.blank_rows = self.short_rows = 0
+        self.first_short = self.last_short = self.last_short_width = 0
+
+    def piece(self, records: list[Record], positions: list[int]) -> Piece:
+        numbers = np.arange(len(records)) + self.rows_seen + 1
+        self.rows_seen += len(records)
+        for row in np.flatnonzero(np.fromiter(map(len, records), np.int64) != self.width):
+            records[row] = self._fitted(records[row], int(numbers[row]))
+        cells = pa.array(records, TEXTS).values
+        starts = np.arange(len(records)) * self.width
+        if self.width > 1:
+            kept = np.ones(len(records), bool)
+            for row in np.flatnonzero(is_blank(cells.take(starts))):
+                kept[row] = any(map(str.strip, records[row]))
+            self.blank_rows += len(records) - int(kept.sum())
+            starts, numbers = starts[kept], numbers[kept]
+        return Piece([pc.take(cells, starts + position) for position in positions], numbers)
+
+    def _fitted(self, record: Record, number: int) -> Record:
+        if any(map(str.strip, record[self.width :])):
+            raise InputError(
+                f"{self.name}: row {number:,} has {len(record)} cells, but the table has "
+                f"{counted(self.width, 'column')} ({shortened(' | '.join(record))}). {self.remedy}"
+            )
+        if len(record) < self.width and any(map(str.strip, record)):
+            if self.last_short == number - 1 and self.last_short_width + len(record) == self.width + 1:
+                raise InputError(
+                    f"{self.name}: rows {number - 1:,} and {number:,} look like one row broken by a line end. Put "
+                    "quotes around the text that holds it, or end both rows with separators for their empty cells."
+                )
+            self.short_rows += 1
+            self.first_short = self.first_short or number
+            self.last_short, self.last_short_width = number, len(record)
+        return record[: self.width] + [""] * (self.width - len(record))
+
+    def warn_of_short_rows(self) -> None:
+        if self.short_rows:
+            warnings.warn(
+                f"{self.name} has {counted(self.short_rows, 'row')} with fewer than {self.width} cells, starting at "
+                f"row {self.first_short:,}. The cells missing from the end were read as empty.",
+                TermvecWarning,
+                stacklevel=2,
+            )
