@@ -19,6 +19,8 @@ from termvec.runtime.errors import InputError
 COMMANDS = {
     "vectorize": "Turn texts into a matrix of vectors.",
     "terms": "List the most frequent words or n-grams.",
+    "embed": "Train word vectors.",
+    "neighbors": "List the words nearest to a word.",
     "info": "Describe a saved model.",
 }
 

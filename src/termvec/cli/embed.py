@@ -1,0 +1,102 @@
+"""termvec embed"""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+import termvec as tv
+from termvec.cli.groups import OptionGroup
+from termvec.cli.options import Analysis, Files, Input, ReportFile, option
+from termvec.cli.printing import say
+from termvec.runtime.errors import InputError, check_choice
+from termvec.tables.paths import check_outputs
+
+METHODS = ("cbow", "skipgram", "fasttext", "glove")
+MODEL_SUFFIX = ".tv"
+
+
+@dataclass
+class Training(OptionGroup):
+    """How word vectors are trained."""
+
+    method: Annotated[str | None, option("--method", "NAME", "cbow, skipgram, fasttext or glove. [default: cbow]")] = (
+        None
+    )
+    vector_size: Annotated[int | None, option("--vector-size", "N", "Numbers in a vector. [default: 100]")] = None
+    window: Annotated[int | None, option("--window", "N", "Words of context on each side. [default: 5; glove 10]")] = (
+        None
+    )
+    min_count: Annotated[int | None, option("--min-count", "N", "Leave out rarer words. [default: auto]")] = None
+    epochs: Annotated[int | None, option("--epochs", "N", "Passes over the text. [default: auto]")] = None
+    random_state: Annotated[int | None, option("--seed", "N", "With --threads 1, a seed fixes the result.")] = None
+
+    def trainer(self) -> Any:
+        settings = self.given()
+        method = settings.pop("method", METHODS[0])
+        check_choice("--method", method, METHODS)
+        if method in ("fasttext", "glove"):
+            return (tv.FastText if method == "fasttext" else tv.GloVe)(**settings)
+        return tv.Word2Vec(method=method, **settings)
+
+
+def embed(
+    files: Files,
+    source: Input,
+    analysis: Analysis,
+    training: Training,
+    output: Annotated[
+        Path | None, option("--output -o", "FILE", "A .tv model, or vectors for other programs: .vec, .txt or .bin.")
+    ] = None,
+    format: Annotated[
+        str | None, option("--format", "NAME", "word2vec, word2vec-binary, glove or fasttext. [default: by name]")
+    ] = None,
+    pooling: Annotated[
+        str | None, option("--pooling", "NAME", "How a .tv model embeds documents: mean, tfidf or sif. [default: mean]")
+    ] = None,
+    model: Annotated[
+        str | None, option("--model", "MODEL", "Take these word vectors, and learn only the --pooling.")
+    ] = None,
+    report: ReportFile = None,
+) -> None:
+    """Train word vectors on texts. The result serves `termvec neighbors`, and --model in the other commands."""
+    from termvec.cli.neighbors import load_word_vectors
+    from termvec.dense.document_embedder import POOLINGS
+    from termvec.dense.vector_files.writing import format_for
+
+    if output is None and report is None:
+        raise InputError("Say where the vectors go, as in: -o words.tv")
+    check_outputs(
+        output, report, inputs=[*files, analysis.stop_words_file, model if model and Path(model).exists() else None]
+    )
+    check_choice("--pooling", pooling or "mean", POOLINGS)
+    if output and (format or output.suffix.lower() != MODEL_SUFFIX):
+        if pooling:
+            raise InputError(f"Only a {MODEL_SUFFIX} model keeps its --pooling. Write to one, as in: -o words.tv")
+        format = format_for(output, format)
+    if model and training.given():
+        raise InputError(f"{model} is already trained. Leave out {', '.join(training.given_flags())}, or --model.")
+
+    if model:
+        wv, loss = load_word_vectors(model), []
+        documents = source.read(files).texts
+        documents = analysis.corpus(documents) if analysis.given() else documents
+    else:
+        result = training.trainer()
+        documents = analysis.corpus(source.read(files).texts)
+        wv, loss = result.fit(documents).wv, [float(each) for each in result.loss_]
+        say(
+            f"Trained {len(wv):,} words in {wv.vector_size} dimensions; loss went from {loss[0]:.3g} to {loss[-1]:.3g}."
+        )
+    if model or pooling:
+        result = tv.DocumentEmbedder(wv, pooling or "mean").fit(documents)
+        if not result.coverage_.unknown_documents:  # a warning has said so already
+            say(str(result.coverage_))
+
+    if output:
+        wv.write(output, format) if format else tv.save(result, output)
+        say(f"Wrote {output}.")
+    if report:
+        word_map = wv.map()
+        word_map.loss = loss
+        tv.Report(word_map).write(report)
+        say(f"Wrote {report}.")

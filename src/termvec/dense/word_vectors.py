@@ -1,0 +1,268 @@
+"""A table of word vectors, trained here or read from a file."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from termvec.dense.scoring import AnalogyScore, PairScore, score_analogies, score_pairs
+from termvec.dense.subwords import Subwords
+from termvec.dense.vector_files.contents import Contents
+from termvec.dense.vector_files.reading import read_vectors
+from termvec.dense.vector_files.writing import write_vectors
+from termvec.dense.word_list import UnknownWordError, WordList
+from termvec.linalg.dense_search import dense_top_k
+from termvec.linalg.matrices import as_matrix, unit_rows
+from termvec.runtime.errors import InputError, InputTypeError, check_choice, check_integer
+from termvec.runtime.state import State, checked_array, require
+from termvec.tables.paths import PathLike
+from termvec.text.analyzer import Analyzer
+from termvec.text.strings import Strings
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from termvec.dense.word_map import WordMap
+
+Term = str | np.ndarray
+Terms = Term | Iterable[Term] | None
+
+
+class WordVectors:
+    """Words and their vectors: `wv["cat"]`, `"cat" in wv`, `len(wv)`, `wv.words` and `wv.vectors`.
+
+    Parameters
+    ----------
+    words : distinct strings, the most frequent first.
+    vectors : a matrix with a row for each word.
+    counts : how often each word occurred, if known.
+    subwords : fastText's n-gram vectors, which give a vector to words that are not `in` the table.
+    analyzer : how the training text became tokens. `DocumentEmbedder` prepares documents the same way.
+    aliases : further spellings, each with the row that it shares.
+    """
+
+    def __init__(
+        self,
+        words: Sequence[str] | Strings,
+        vectors: Any,
+        counts: Any = None,
+        subwords: Subwords | None = None,
+        analyzer: Analyzer | None = None,
+        aliases: Mapping[str, int] | None = None,
+    ) -> None:
+        self.vectors: np.ndarray = as_matrix(np.asarray(vectors), "vectors")
+        self.counts = None if counts is None else np.asarray(counts, np.int64)
+        self.subwords, self.analyzer = subwords, analyzer
+        rows = np.concatenate([np.arange(len(words)), np.fromiter((aliases or {}).values(), np.int64)])
+        if not isinstance(words, Strings) or aliases:
+            listed = [*(words.to_list() if isinstance(words, Strings) else words), *(aliases or ())]
+            if not all(isinstance(word, str) for word in listed) or len(set(listed)) < len(listed):
+                raise InputError("The words must be strings, each given once.")
+            spellings = Strings.of(listed)
+        else:
+            spellings = words
+        self._list = WordList(spellings, rows, len(words))
+        self._check_shapes()
+
+    def _check_shapes(self) -> None:
+        count, rows = self._list.count, self._list.rows
+        if not self.vectors.size or len(self.vectors) != count or not 0 <= rows.min() <= rows.max() < count:
+            raise InputError(f"Give a vector for each word; got {count:,} words and a shape of {self.vectors.shape}.")
+        if self.counts is not None and self.counts.shape != (count,):
+            raise InputError(f"Give a count for each of the {count:,} words; got a shape of {self.counts.shape}.")
+        if self.subwords and self.subwords.vectors.shape[1] != self.vector_size:
+            raise InputError("The vectors of the words and of the subwords differ in size.")
+
+    @classmethod
+    def read(cls, path: PathLike, limit: int | None = None, unicode_errors: str = "strict") -> "WordVectors":
+        """Read a word2vec, GloVe or fastText file, gzipped or not, or a spaCy model's name or folder.
+
+        `limit` keeps only that many of the first words. `unicode_errors` is what a text file's words get if they
+        are not UTF-8: "strict", "replace", "ignore" or "backslashreplace".
+        """
+        if limit is not None:
+            check_integer("limit", limit, 1)
+        check_choice("unicode_errors", unicode_errors, ("strict", "replace", "ignore", "backslashreplace"))
+        contents = read_vectors(path, limit, unicode_errors)
+        return cls(**contents._asdict())
+
+    def write(self, path: PathLike, format: str | None = None) -> None:
+        """Write a "word2vec", "word2vec-binary", "glove" or "fasttext" file, gzipped if its name ends in .gz.
+
+        By default .txt and .vec are word2vec's text format, and .bin its binary one. Only "fasttext" keeps subwords.
+        """
+        extra = np.arange(len(self), len(self._list.rows))
+        aliases = dict(zip(self._list.spellings.take(extra).to_list(), self._list.rows[extra].tolist(), strict=True))
+        write_vectors(Contents(self.words, self.vectors, self.counts, self.subwords, aliases), path, format)
+
+    @property
+    def words(self) -> list[str]:
+        return self._list.words
+
+    @property
+    def vector_size(self) -> int:
+        return self.vectors.shape[1]
+
+    def __len__(self) -> int:
+        return len(self.vectors)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.words)
+
+    def __contains__(self, word: object) -> bool:
+        return word in self._list.row_of
+
+    def __getitem__(self, word: str | Iterable[str]) -> np.ndarray:
+        """A copy of a word's vector, or a matrix for several words."""
+        if isinstance(word, str):
+            if (row := self._list.row_of.get(word)) is not None:
+                return self.vectors[row].copy()
+            if self.subwords is None:
+                raise UnknownWordError(word, self._list)
+            return self.subwords.means(Strings.of([word]))[0]
+        if not isinstance(word, Iterable):
+            raise InputTypeError(f"Look up a word or a list of words; got {word!r}. For a row, use .vectors[row].")
+        return np.array([self[each] for each in word], np.float32).reshape(-1, self.vector_size)
+
+    def __repr__(self) -> str:
+        return f"<WordVectors: {len(self):,} words, {self.vector_size} dimensions{', subwords' * bool(self.subwords)}>"
+
+    def spelling(self, typed: str) -> str:
+        """The word that someone who types this means: itself if known, else its token, as `Cakes` may be `cake`."""
+        if typed in self:
+            return typed
+        tokens = self.analyzer(typed) if self.analyzer else []
+        token = tokens[0] if len(tokens) == 1 else typed
+        row = self._list.find(Strings.of([token]))[0]
+        return self.words[row] if row >= 0 else token
+
+    def similarity(self, first: Term, second: Term) -> float:
+        """The cosine of two words or vectors."""
+        one, other = unit_rows(np.array([self._vector(first), self._vector(second)]))
+        return min(max(float(one @ other), -1.0), 1.0)
+
+    def most_similar(
+        self, positive: Terms = None, negative: Terms = None, topn: int = 10, restrict_vocab: int | None = None
+    ) -> list[tuple[str, float]]:
+        """The `topn` nearest words and their cosines, among the first `restrict_vocab`, the given words left out.
+
+        `positive` and `negative` are each a word, a vector or a list of them, added and subtracted at unit length:
+        `most_similar(["king", "woman"], "man")`.
+        """
+        _, rows, scores = self._nearest([positive], [negative], topn, restrict_vocab)
+        return [(self.words[row], score) for row, score in zip(rows.tolist(), scores.tolist(), strict=True)]
+
+    def most_similar_batch(
+        self,
+        positives: Iterable[Terms],
+        negatives: Iterable[Terms] | None = None,
+        topn: int = 10,
+        restrict_vocab: int | None = None,
+    ) -> "pd.DataFrame":
+        """`most_similar` for many queries at once, as a table of query (its number), rank (from 1), word and score."""
+        import pandas as pd
+
+        if isinstance(positives, str) or isinstance(negatives, str):
+            raise InputTypeError("most_similar_batch takes a list of queries. For one, use most_similar.")
+        positives = list(positives)
+        negatives = [None] * len(positives) if negatives is None else list(negatives)
+        if len(negatives) != len(positives):
+            raise InputError(f"Give as many negatives as positives; got {len(negatives):,} and {len(positives):,}.")
+        queries, rows, scores = self._nearest(positives, negatives, topn, restrict_vocab)
+        ranks = np.arange(len(queries)) - np.searchsorted(queries, queries) + 1
+        words = self._list.spellings.take(rows).to_arrow().to_pandas()
+        return pd.DataFrame({"query": queries, "rank": ranks, "word": words, "score": scores})
+
+    def evaluate_word_analogies(self, path: PathLike, restrict_vocab: int = 300_000) -> AnalogyScore:
+        """Score the first `restrict_vocab` words on lines like `man king woman queen`, under `: section` lines."""
+        check_integer("restrict_vocab", restrict_vocab, 1)
+        return score_analogies(self.words[:restrict_vocab], self.vectors[:restrict_vocab], path)
+
+    def evaluate_word_pairs(self, path: PathLike, restrict_vocab: int = 300_000) -> PairScore:
+        """Score the first `restrict_vocab` words on lines of two words and a rating, like `tiger cat 7.35`."""
+        check_integer("restrict_vocab", restrict_vocab, 1)
+        return score_pairs(self.words[:restrict_vocab], self.vectors[:restrict_vocab], path)
+
+    def map(self, n_words: int = 500) -> "WordMap":
+        """The first `n_words` words laid out in two dimensions, which `Report` draws."""
+        from termvec.dense.word_map import word_map
+
+        return word_map(self, n_words)
+
+    @cached_property
+    def _unit(self) -> np.ndarray:
+        return unit_rows(self.vectors)
+
+    def _table_for(self, tokens: Strings) -> tuple[np.ndarray, np.ndarray]:
+        """A matrix that holds the tokens' vectors, and first each token's row in it, or -1."""
+        rows = self._list.find(tokens)
+        if self.subwords is None or not len(missing := np.flatnonzero(rows < 0)):
+            return rows, self.vectors
+        table = self.vectors[rows]
+        table[missing] = built = self.subwords.means(tokens.take(missing))
+        rows = np.arange(len(table))
+        rows[missing[~built.any(axis=1)]] = -1
+        return rows, table
+
+    def _vector(self, term: Term) -> np.ndarray:
+        if not isinstance(term, str):
+            return as_matrix(np.asarray(term)[None], "The vector", self.vector_size)[0]
+        vector = self[term]
+        if term not in self and not vector.any():
+            raise UnknownWordError(term, self._list)  # none of its n-grams was ever seen
+        return vector
+
+    def _nearest(
+        self, positives: Sequence[Terms], negatives: Sequence[Terms], topn: int, restrict_vocab: int | None
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The query, row and score of every hit, by query and then best first."""
+        check_integer("topn", topn, 1)
+        if restrict_vocab is not None:
+            check_integer("restrict_vocab", restrict_vocab, 1)
+        signed = [
+            [(term, sign) for terms, sign in ((positive, 1), (negative, -1)) for term in _listed(terms)]
+            for positive, negative in zip(positives, negatives, strict=True)
+        ]
+        if not all(signed):
+            raise InputError("A query is empty. Give at least one word or vector.")
+        queries = np.zeros((len(signed), self.vector_size), np.float32)
+        own_rows = np.full((len(signed), max(map(len, signed), default=0)), -1)
+        for query, terms in enumerate(signed):
+            for place, (term, sign) in enumerate(terms):
+                row = own_rows[query, place] = self._list.row_of.get(term, -1) if isinstance(term, str) else -1
+                queries[query] += sign * (self._unit[row] if row >= 0 else unit_rows(self._vector(term)[None])[0])
+        rows, scores = dense_top_k(unit_rows(queries), self._unit[:restrict_vocab], topn + own_rows.shape[1])
+        is_kept = (rows[:, :, None] != own_rows[:, None, :]).all(axis=2) & queries.any(axis=1)[:, None]
+        is_kept &= is_kept.cumsum(axis=1) <= topn
+        return np.nonzero(is_kept)[0], rows[is_kept], scores[is_kept]
+
+    def __sklearn_clone__(self) -> "WordVectors":
+        return self
+
+    def __getstate__(self) -> State:
+        return {name: value for name, value in vars(self).items() if name != "_unit"}
+
+    def _to_state(self) -> State:
+        state = {name: getattr(self, name) for name in ("vectors", "counts", "subwords", "analyzer")}
+        return state | {"spellings": self._list.spellings, "alias_rows": self._list.rows[len(self) :]}
+
+    @classmethod
+    def _from_state(cls, state: State) -> "WordVectors":
+        wv = cls.__new__(cls)
+        wv.vectors = as_matrix(checked_array(state, "vectors", np.float32, (None, None)))
+        wv.counts = None if state["counts"] is None else checked_array(state, "counts", np.int64)
+        wv.subwords, wv.analyzer, spellings = state["subwords"], state["analyzer"], state["spellings"]
+        require(isinstance(wv.subwords, Subwords | None) and isinstance(wv.analyzer, Analyzer | None), "a part is odd")
+        rows = np.concatenate([np.arange(len(wv)), checked_array(state, "alias_rows", np.int64)])
+        require(isinstance(spellings, Strings) and len(spellings) == len(rows), "the words do not fit the vectors")
+        wv._list = WordList(spellings, rows, len(wv))
+        wv._check_shapes()
+        return wv
+
+
+def _listed(terms: Any) -> list[Term]:
+    if terms is None:
+        return []
+    is_vector = isinstance(terms, np.ndarray) and terms.ndim == 1 and terms.dtype.kind in "fiu"
+    return [terms] if is_vector or isinstance(terms, str) or not isinstance(terms, Iterable) else list(terms)
