@@ -28,7 +28,10 @@ Files = Annotated[
 ]
 ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A model saved by termvec.")]
 Label = Annotated[str | None, option("--label", "COLUMN", "The column of labels.")]
-Model = Annotated[Path | None, option("--model", "MODEL", "Use this saved vectorizer, embedder or pipeline.")]
+Model = Annotated[
+    str | None,
+    option("--model", "MODEL", "A saved vectorizer, embedder or pipeline; a file of word vectors; or a transformer."),
+]
 ReportFile = Annotated[Path | None, option("--report", "FILE", "Write a self-contained HTML page.")]
 TableOutput = Annotated[
     Path | None, option("--output -o", "FILE", "A .csv, .tsv, .jsonl or .parquet file. [default: standard output]")
@@ -161,17 +164,28 @@ class Vectors(Terms):
     dtype: Annotated[str | None, option("--dtype", "NAME", "The type of the values. [default: float32]")] = None
 
 
-def load_vectorizer(path: Path, *fixed: OptionGroup) -> Any:
+def load_vectorizer(name: str | Path, *fixed: OptionGroup) -> Any:
     """The model behind --model. It settles the options in `fixed`, so giving one of those is an error."""
-    flags = [flag for group in fixed for flag in group.given_flags()]
-    if flags:
-        raise InputError(f"{path} already fixes how text becomes vectors. Leave out {', '.join(flags)}, or --model.")
+    from termvec.store.model_file import is_model_file
+
+    path = Path(name).expanduser()
+    is_saved = path.suffix == ".tv" or is_model_file(path)
+    # Other programs' word vectors come with no analyzer, so there the user may still choose one.
+    analysis = next((group for group in fixed if isinstance(group, Analysis) and not is_saved), Analysis())
+    flags = [flag for group in fixed if group is not analysis for flag in group.given_flags()]
+    if flags := flags + ["--phrases"] * analysis.phrases:
+        raise InputError(f"{name} already fixes how text becomes vectors. Leave out {', '.join(flags)}, or --model.")
+    if not is_saved:
+        from termvec.dense.pretrained import load_embedder
+
+        return load_embedder(str(name), analysis.analyzer())
     model = tv.load(path)
-    if isinstance(model, tv.WordVectors):
+    if type(model).__name__ == "WordVectors":  # by name, to spare other models the import
         return tv.DocumentEmbedder(model)
-    if not hasattr(model, "transform"):
+    takes_a_matrix = hasattr(model, "n_features_in_")
+    if takes_a_matrix or not hasattr(model, "transform") or isinstance(model, tv.Phrases):
         raise InputError(
-            f"{path} holds a {type(model).__name__}, which makes no vectors. "
+            f"{path} holds a {type(model).__name__}, which does not turn text into vectors. "
             "Give a model from `termvec vectorize --save` or `termvec embed`."
         )
     return model

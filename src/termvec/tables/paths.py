@@ -20,14 +20,18 @@ MATRIX_SUFFIXES = (".npz", ".mtx", ".svm", ".svmlight", ".libsvm", ".parquet")
 def expand(paths: PathLike | Iterable[PathLike]) -> list[Path]:
     """The paths in order. One that is not the name of a file is tried as a pattern, such as `parts/*.csv`."""
     found: list[Path] = []
-    for name in map(os.fspath, [paths] if isinstance(paths, str | os.PathLike) else paths):
-        if name == STANDARD_STREAM or os.path.exists(name):
-            found.append(Path(name))
-        elif matches := glob.glob(os.path.expanduser(name), recursive=True):
-            found += sorted(map(Path, matches), key=natural_order)
-        else:
-            raise InputError(f"There is no file {name}. Check its name, and the folder you are in.")
+    for path in [paths] if isinstance(paths, str | os.PathLike) else paths:
+        if not (named := _named_by(path)):
+            raise InputError(f"There is no file {os.fspath(path)}. Check its name, and the folder you are in.")
+        found += named
     return found
+
+
+def _named_by(path: PathLike) -> list[Path]:
+    name = os.path.expanduser(path)
+    if name == STANDARD_STREAM or os.path.exists(name):
+        return [Path(name)]
+    return sorted(map(Path, glob.glob(name, recursive=True)), key=natural_order)
 
 
 def natural_order(path: Path) -> tuple[list[str], str]:
@@ -62,7 +66,7 @@ def check_outputs(
     if table is not None and not is_standard_output(table):
         check_suffix(table, TABLE_SUFFIXES)
         outputs = (table, *outputs)
-    sources = expand(path for path in inputs if path is not None)
+    sources = [source for path in inputs if path is not None for source in _named_by(path)]
     taken = set()
     for output in (Path(path) for path in outputs if path is not None):
         target = _writable_target(output)

@@ -18,13 +18,14 @@ def workbook_source(file: InputFile, layout: Layout) -> Source:
 
     try:
         with file.open() as stream:
-            book = CalamineWorkbook.from_filelike(stream, load_merged_cells=False)
+            book = CalamineWorkbook.from_filelike(stream)
         sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         if layout.sheet is None:
             names = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
         else:
             names = [_find_sheet(file.name, [sheet.name for sheet in sheets], str(layout.sheet))]
-        filled = [sheet for sheet in map(book.get_sheet_by_name, names) if sheet.start is not None]
+        loaded = (book.get_sheet_by_name(name, load_merged_cells=False) for name in names)
+        filled = [sheet for sheet in loaded if sheet.start is not None]
     except CalamineError as error:
         raise InputError(
             f"{file.name} cannot be read as a workbook ({error}). Unpack it if it is an archive; "
