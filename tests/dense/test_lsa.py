@@ -3,6 +3,7 @@ import pytest
 from scipy import sparse
 from sklearn.decomposition import PCA, TruncatedSVD
 from sklearn.exceptions import NotFittedError
+from sklearn.utils.estimator_checks import check_estimator
 
 import termvec as tv
 from termvec.linalg import lanczos
@@ -109,3 +110,7 @@ def test_bad_input_names_the_cause(call, message):
 def test_transform_needs_fitting():
     with pytest.raises(NotFittedError):
         tv.LSA().transform(sparse.eye(3))
+
+
+def test_follows_scikit_learns_conventions():
+    check_estimator(tv.LSA(1), on_skip=None)

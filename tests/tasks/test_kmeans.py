@@ -6,6 +6,7 @@ from scipy import sparse
 from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score
 from sklearn.preprocessing import normalize
+from sklearn.utils.estimator_checks import check_estimator
 
 import termvec as tv
 from termvec.runtime.errors import InputError, TermvecWarning
@@ -42,6 +43,7 @@ def test_results_agree_with_each_other(form):
     cosines = normalize(X) @ centers.T
     np.testing.assert_allclose(model.cluster_centers_, centers, atol=1e-5)
     np.testing.assert_allclose(model.transform(form(X)), 1 - cosines, atol=1e-5)
+    np.testing.assert_allclose(model.similarity_, cosines.max(axis=1), atol=1e-5)
     assert model.labels_.tolist() == cosines.argmax(axis=1).tolist() == model.predict(form(X)).tolist()
     assert model.objective_ == pytest.approx(mean_cosine(X, model.labels_)) == model.score(form(X))
     assert (np.diff(np.bincount(model.labels_)) <= 0).all()
@@ -104,3 +106,7 @@ def test_copies_stay_together_even_if_clusters_go_empty():
 def test_bad_input_names_the_cause(clusters, X, message):
     with pytest.raises(InputError, match=message):
         tv.SphericalKMeans(clusters).fit(X)
+
+
+def test_follows_scikit_learns_conventions():
+    check_estimator(tv.SphericalKMeans(2), on_skip=None)

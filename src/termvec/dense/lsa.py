@@ -116,6 +116,11 @@ class LSA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MatrixEstimator):
     def _n_features_out(self) -> int:
         return len(self.components_)
 
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.transformer_tags.preserves_dtype = ["float32"]
+        return tags
+
     def _to_state(self) -> State:
         arrays = {"axes": self.components_.T, "mean": self.mean_, "origin": self._origin}
         return self._base_state() | arrays | {name: getattr(self, f"{name}_") for name in _SUMMARIES}

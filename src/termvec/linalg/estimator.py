@@ -50,8 +50,6 @@ class MatrixEstimator(BaseEstimator):
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
-        if tags.transformer_tags:
-            tags.transformer_tags.preserves_dtype = ["float32"]
         return tags
 
 

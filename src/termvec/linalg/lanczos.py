@@ -51,7 +51,7 @@ def _iterate(
     with progress("Reducing", capacity) as advance:
         for end in range(width, capacity + 1, width):
             _orthonormalize(block, basis[: end - width], random)
-            basis[end - width : end] = block.T
+            _transpose(block, basis[end - width : end])
             block = operator(block)
             recent = slice(max(end - 2 * width, 0), end)  # earlier blocks are orthogonal to it, but for rounding
             projected[recent, end - width : end] = _remove_span(block, basis[recent])
@@ -100,6 +100,10 @@ def _remove_span(block: np.ndarray, basis: np.ndarray) -> np.ndarray:
     overlap: Any = sum(_by_rows(block, len(basis), lambda rows: basis[:, rows] @ block[rows]))
     _by_rows(block, len(basis), lambda rows: np.subtract(block[rows], basis[:, rows].T @ overlap, out=block[rows]))
     return overlap
+
+
+def _transpose(block: np.ndarray, out: np.ndarray) -> None:
+    _by_rows(block, 1, lambda rows: np.copyto(out[:, rows], block[rows].T))
 
 
 def _random_block(size: int, width: int, random: np.random.Generator) -> np.ndarray:

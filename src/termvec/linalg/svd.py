@@ -61,7 +61,7 @@ class _Sides:
             self._transposed = self._matrix.T
         else:
             by_column = matrix.tocsc()
-            self.mean = np.bincount(matrix.indices, matrix.data, matrix.shape[1]) / matrix.shape[0]
+            self.mean = np.asarray(by_column.sum(axis=0), np.float64).ravel() / matrix.shape[0]
             self._matrix, self._transposed = sparse_rows(matrix), sparse_rows(by_column)
             if center:
                 self._shift = self.mean.astype(np.float32)

@@ -8,7 +8,7 @@ from sklearn.base import ClassNamePrefixFeaturesOutMixin, ClusterMixin, Transfor
 
 from termvec.linalg.blas import one_blas_thread
 from termvec.linalg.estimator import MatrixEstimator, check_memory, check_positive, seed_of
-from termvec.linalg.matrices import column_norms, row_norms, unit_rows
+from termvec.linalg.matrices import Matrix, column_norms, row_norms, unit_rows
 from termvec.linalg.product import product
 from termvec.runtime.errors import InputError, TermvecWarning, check_integer
 from termvec.runtime.state import State, checked_array
@@ -33,7 +33,8 @@ class SphericalKMeans(ClassNamePrefixFeaturesOutMixin, ClusterMixin, Transformer
     ----------
     labels_ : Each row's cluster, numbered from 0 by falling size. A row of zeros has no direction, and gets -1.
     cluster_centers_ : float32 (clusters, features), of unit length.
-    objective_ : The mean cosine of the rows to their centres, rows of zeros aside.
+    similarity_ : Each row's cosine to its centre.
+    objective_ : The mean of those cosines, rows of zeros aside.
     n_iter_ : The rounds that the best start took.
     """
 
@@ -58,7 +59,8 @@ class SphericalKMeans(ClassNamePrefixFeaturesOutMixin, ClusterMixin, Transformer
         with one_blas_thread():
             starts = (find_partition(rows, clusters, self.max_iter, self.tol, random) for _ in range(self.n_init))
             partition, self.n_iter_ = max(starts, key=lambda start: objective(start[0]))
-            centers = _centers(rows, partition.labels, clusters)
+            centers = cluster_sums(rows.matrix, partition.labels, clusters)  # afresh, free of every move's rounding
+            centers /= column_norms(centers).astype(np.float32).clip(np.finfo(np.float32).tiny)
             found = rows.map_dots(centers, lambda _, cosines: (cosines.argmax(axis=1), cosines.max(axis=1)))
         labels, cosines = map(np.concatenate, zip(*found, strict=True))
 
@@ -67,6 +69,8 @@ class SphericalKMeans(ClassNamePrefixFeaturesOutMixin, ClusterMixin, Transformer
         self.cluster_centers_ = centers.take(order, axis=1).T
         self.labels_ = np.full(len(usable), NO_CLUSTER, np.int32)
         self.labels_[usable] = order.argsort()[labels]
+        self.similarity_ = np.zeros(len(usable), np.float32)
+        self.similarity_[usable] = cosines.clip(-1, 1)
         self.objective_ = float(cosines.mean(dtype=np.float64))
         if not sizes.all():
             warnings.warn(
@@ -99,7 +103,7 @@ class SphericalKMeans(ClassNamePrefixFeaturesOutMixin, ClusterMixin, Transformer
         return len(self.cluster_centers_)
 
     def _to_state(self) -> State:
-        results = {"labels": self.labels_, "objective": self.objective_, "n_iter": self.n_iter_}
+        results = {name: getattr(self, f"{name}_") for name in ("labels", "similarity", "objective", "n_iter")}
         return self._base_state() | results | {"centers": self.cluster_centers_.T}
 
     @classmethod
@@ -108,6 +112,7 @@ class SphericalKMeans(ClassNamePrefixFeaturesOutMixin, ClusterMixin, Transformer
         model = cls._from_base_state(state, len(centers))
         model.cluster_centers_ = centers.T
         model.labels_ = checked_array(state, "labels", np.int32, within=range(NO_CLUSTER, centers.shape[1]))
+        model.similarity_ = checked_array(state, "similarity", np.float32, model.labels_.shape)
         model.objective_, model.n_iter_ = float(state["objective"]), int(state["n_iter"])
         return model
 
@@ -122,10 +127,8 @@ def _check_size(clusters: int, usable: np.ndarray, columns: int) -> None:
     check_memory(3 * 4 * clusters * columns, f"{clusters:,} centres of {columns:,} features", "Use fewer of either.")
 
 
-def _centers(rows: UnitRows, labels: np.ndarray, clusters: int) -> np.ndarray:
-    """Unit columns, added up afresh: the running sums hold the rounding errors of every move."""
-    sums = np.zeros((rows.columns, clusters), np.float32)
-    add_rows(rows.arrays, np.arange(rows.count, dtype=np.int64), labels, np.float32(1), sums)
-    lengths = column_norms(sums)
-    sums /= np.where(lengths > 0, lengths, 1).astype(np.float32)
+def cluster_sums(matrix: Matrix, labels: np.ndarray, clusters: int) -> np.ndarray:
+    """Each cluster's rows added up, as (columns, clusters)."""
+    sums, members = np.zeros((matrix.shape[1], clusters), np.float32), np.flatnonzero(labels != NO_CLUSTER)
+    add_rows(UnitRows(matrix).arrays, members, labels[members], np.float32(1), sums)
     return sums
