@@ -1,0 +1,159 @@
+"""Everything that users may call "documents", read once into one form."""
+
+import sys
+import warnings
+from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+import pyarrow as pa
+
+from termvec.runtime.arrays import offsets_of, split_by_size
+from termvec.runtime.errors import InputError, InputTypeError, TermvecWarning
+from termvec.runtime.threads import parallel_map
+from termvec.text.strings import Strings
+
+Result = TypeVar("Result")
+
+BATCH_BYTES = 1 << 19  # a batch and its scratch arrays stay in a core's cache
+MAX_DOCUMENT_BYTES = 1 << 30
+_ROW_OVERHEAD = 8
+
+
+class Documents:
+    """`rows` is a list of `str`, an Arrow string column or, if `tokenized`, a list of token lists. None is missing."""
+
+    def __init__(self, rows: Any, tokenized: bool = False) -> None:
+        self.rows = rows
+        self.tokenized = tokenized
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, rows: Any) -> "Documents":
+        positions = row_positions(rows, len(self))
+        if isinstance(self.rows, list):
+            return Documents([self.rows[position] for position in positions.tolist()], self.tokenized)
+        return Documents(self.rows.take(positions))
+
+    def texts(self) -> list[str]:
+        if self.tokenized:
+            return [" ".join(tokens) for tokens in self.rows]
+        return list(self.rows) if isinstance(self.rows, list) else self.rows.to_numpy(zero_copy_only=False).tolist()
+
+    def map_batches(self, function: Callable[[Strings], Result], description: str | None = None) -> list[Result]:
+        """`function` of each run of documents, in UTF-8, on every thread."""
+        if self.tokenized:
+            return Documents(self.texts()).map_batches(function, description)
+        if len(self.rows) == 1:
+            return [function(self._encode((0, 1)))]
+        return parallel_map(lambda span: function(self._encode(span)), self._batches, description)
+
+    @cached_property
+    def _batches(self) -> list[tuple[int, int]]:
+        if isinstance(self.rows, list):
+            sizes = np.fromiter(map(len, self.rows), np.int64, len(self.rows))
+        else:
+            import pyarrow.compute as pc
+
+            sizes = pc.binary_length(self.rows).to_numpy()
+        return split_by_size(offsets_of(sizes + _ROW_OVERHEAD), BATCH_BYTES)
+
+    def _encode(self, span: tuple[int, int]) -> Strings:
+        rows = self.rows[span[0] : span[1]]
+        if not isinstance(rows, list):
+            try:
+                rows.validate(full=True)
+            except pa.ArrowInvalid as error:
+                raise InputError("The text column is not valid UTF-8. Decode it with its real encoding.") from error
+        batch = Strings.of(rows)
+        if len(batch.data) > MAX_DOCUMENT_BYTES and (sizes := np.diff(batch.offsets)).max() > MAX_DOCUMENT_BYTES:
+            raise InputError(f"Document {span[0] + sizes.argmax()} is over the limit of 1 GiB. Split it into parts.")
+        return batch
+
+
+def row_positions(rows: Any, total: int) -> np.ndarray:
+    """The row numbers that an integer, a slice, indices or a mask select."""
+    if isinstance(rows, slice):
+        return np.arange(*rows.indices(total))
+    rows = np.asarray(rows[0] if isinstance(rows, tuple) and rows[1:] == (...,) else rows)
+    return np.atleast_1d(np.arange(total)[rows if rows.size else []])
+
+
+def is_corpus(source: Any) -> bool:
+    """Whether `source` is a Corpus, for the modules that Corpus is built on."""
+    return hasattr(type(source), "documents") and hasattr(type(source), "token_lists")
+
+
+def as_documents(source: Any) -> Documents:
+    """Read strings, token lists, a column, a one-column frame or a Corpus. A missing document becomes an empty one."""
+    if type(source) is list:
+        return _from_list(source)
+    if isinstance(source, Documents):
+        return source
+    if is_corpus(source):
+        return source.documents
+    if isinstance(source, str | bytes | Mapping) or not isinstance(source, Iterable | pa.Table | pa.RecordBatch):
+        remedy = "For one document, pass [text]." if isinstance(source, str) else "Pass a list or column of strings."
+        raise InputTypeError(f"Expected several documents, but got one {type(source).__name__}. {remedy}")
+    column = _only_column(source)
+    if (strings := as_arrow_strings(column)) is not None:
+        _warn_of_missing(strings.null_count)
+        return Documents(strings.fill_null("") if strings.null_count else strings)
+    for method in ("to_pylist", "to_list", "tolist"):
+        if hasattr(column, method):
+            return _from_list(getattr(column, method)())
+    return _from_list(list(column))
+
+
+def as_arrow_strings(column: Any) -> Any:
+    """A column's strings in Arrow, if that is how it holds them; otherwise None."""
+    if type(column).__module__.startswith("polars") and hasattr(column, "to_arrow") and column.dtype.to_python() is str:
+        column = column.to_arrow()
+    elif hasattr(getattr(column, "array", None), "__arrow_array__") and hasattr(column.array, "_pa_array"):
+        column = pa.array(column.array)
+    if not isinstance(column, pa.Array | pa.ChunkedArray):
+        return None
+    kind = column.type.value_type if pa.types.is_dictionary(column.type) else column.type
+    return column.cast(pa.large_string()) if kind in (pa.string(), pa.large_string(), pa.string_view()) else None
+
+
+def _only_column(source: Any) -> Any:
+    if isinstance(source, np.ndarray) and source.ndim == 2 and source.shape[1] == 1:
+        return source[:, 0]
+    if not hasattr(type(source), "columns"):
+        return source
+    names = list(source.column_names if isinstance(source, pa.Table | pa.RecordBatch) else source.columns)
+    if len(names) != 1:
+        raise InputError(
+            f"Expected one column of text, but the table has {len(names)}: {', '.join(map(repr, names))}. "
+            "Select the one that holds the text."
+        )
+    return source[names[0]]
+
+
+def _from_list(rows: list[Any]) -> Documents:
+    if set(map(type, rows)) <= {str}:
+        return Documents(rows.copy())
+    present = [row for row in rows if not _is_missing(row)]
+    tokenized = bool(present) and isinstance(present[0], list | tuple | np.ndarray)
+    for number, row in enumerate(rows):
+        if not isinstance(row, list | tuple | np.ndarray if tokenized else str) and not _is_missing(row):
+            remedy = "Decode it first." if isinstance(row, bytes) else "Pass only strings, or only lists of tokens."
+            raise InputTypeError(f"Document {number} is of type {type(row).__name__}: {row!r:.60}. {remedy}")
+    _warn_of_missing(len(rows) - len(present))
+    empty: Any = [] if tokenized else ""
+    return Documents([empty if _is_missing(row) else row for row in rows], tokenized)
+
+
+def _is_missing(row: Any) -> bool:
+    if isinstance(row, float | np.floating):
+        return bool(row != row)
+    return row is None or row is getattr(sys.modules.get("pandas"), "NA", None)
+
+
+def _warn_of_missing(count: int) -> None:
+    if count:
+        subject = "1 document is" if count == 1 else f"{count:,} documents are"
+        warnings.warn(f"{subject} missing, and treated as empty.", TermvecWarning, stacklevel=5)
