@@ -76,7 +76,7 @@ def test_fasttext_answers_for_a_misspelt_word():
         lambda wv: wv[0],
         lambda wv: tv.WordVectors(["a", "a"], np.ones((2, 2))),
         lambda wv: tv.WordVectors(["a"], np.ones((2, 2))),
-        lambda wv: tv.WordVectors(["a"], np.ones((1, 2)), aliases={"b": 1}),
+        lambda wv: tv.WordVectors(["a"], np.ones((1, 2)), rows=[1]),
     ],
 )
 def test_misuse_is_refused(wv, misuse):
@@ -85,11 +85,12 @@ def test_misuse_is_refused(wv, misuse):
 
 
 def test_saving_and_pickling(tmp_path):
-    wv = tv.WordVectors(["cat", "dog"], [[1, 0], [3, 4]], [5, 2], aliases={"kitten": 0})
-    assert wv.most_similar("kitten") == [("dog", pytest.approx(0.6))]
+    wv = tv.WordVectors(["cat", "dog", "kitten"], [[1, 0], [3, 4]], [5, 2, 1], rows=[0, 1, 0])
+    assert wv.most_similar("kitten") == [("cat", 1), ("dog", pytest.approx(0.6))]
     tv.save(wv, tmp_path / "wv.tv")
     for copy in (tv.load(tmp_path / "wv.tv"), pickle.loads(pickle.dumps(wv))):
-        assert (copy.words, copy.counts.tolist()) == (["cat", "dog"], [5, 2])
+        assert (copy.words, copy.counts.tolist()) == (wv.words, [5, 2, 1])
+        assert copy.vectors.tolist() == [[1, 0], [3, 4], [1, 0]]
         assert copy.most_similar("kitten") == wv.most_similar("kitten")
 
 

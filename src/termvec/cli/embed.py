@@ -65,9 +65,7 @@ def embed(
 
     if output is None and report is None:
         raise InputError("Say where the vectors go, as in: -o words.tv")
-    check_outputs(
-        output, report, inputs=[*files, analysis.stop_words_file, model if model and Path(model).exists() else None]
-    )
+    check_outputs(output, report, inputs=[*files, analysis.stop_words_file, model])
     check_choice("--pooling", pooling or "mean", POOLINGS)
     if output and (format or output.suffix.lower() != MODEL_SUFFIX):
         if pooling:
@@ -93,7 +91,10 @@ def embed(
             say(str(result.coverage_))
 
     if output:
-        wv.write(output, format) if format else tv.save(result, output)
+        if format:
+            wv.write(output, format)
+        else:
+            tv.save(result, output)
         say(f"Wrote {output}.")
     if report:
         word_map = wv.map()

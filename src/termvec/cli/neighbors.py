@@ -23,7 +23,7 @@ def neighbors(
     output: TableOutput = None,
 ) -> None:
     """List the words whose vectors are nearest to a word, or that complete an analogy."""
-    check_outputs(table=output, inputs=[model] if Path(model).exists() else [])
+    check_outputs(table=output, inputs=[model])
     wv = load_word_vectors(model)
     positive, negative = ([wv.spelling(word) for word in given] for given in (words, minus or ()))
     queries = positive if each else [positive]

@@ -149,7 +149,7 @@ class DocumentEmbedder(Embedder):
             weights = self.sif_smoothing / (self.sif_smoothing + counts / counts.sum())
         seen = np.flatnonzero(counts)
         weights = np.append(weights[seen], weights[-1]).astype(np.float32)
-        return _Learned(self.pooling, _listed(terms.take(seen)), weights, np.zeros(self.vector_size, np.float32))
+        return _Learned(self.pooling, WordList(terms.take(seen)), weights, np.zeros(self.vector_size, np.float32))
 
     def _pool(self, tokens: TokenStream, learned: _Learned | None) -> tuple[np.ndarray, Coverage]:
         weights = np.ones(len(tokens.words), np.float32)
@@ -191,12 +191,8 @@ class DocumentEmbedder(Embedder):
             require(isinstance(state["terms"], Strings), "the terms are missing")
             weights = checked_array(state, "weights", np.float32, (len(state["terms"]) + 1,))
             component = checked_array(state, "component", np.float32, (embedder.vector_size,))
-            embedder._learned = _Learned(state["pooling"], _listed(state["terms"]), weights, component)
+            embedder._learned = _Learned(state["pooling"], WordList(state["terms"]), weights, component)
         return embedder
-
-
-def _listed(terms: Strings) -> WordList:
-    return WordList(terms, np.arange(len(terms)), len(terms))
 
 
 def _common_direction(vectors: np.ndarray) -> np.ndarray:

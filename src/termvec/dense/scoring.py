@@ -5,7 +5,7 @@ Letter case is ignored, and of words that differ only in case the most frequent 
 
 import csv
 import re
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -71,7 +71,7 @@ def _look_up(
     """The rows of the questions whose words are all known, and which questions those are."""
     first_rows = dict(zip(map(str.upper, reversed(words)), reversed(range(len(words))), strict=True))
     rows = np.array([[first_rows.get(word.upper(), -1) for word in question] for question in questions], ndmin=2)
-    is_known = (rows >= 0).all(axis=1)[: len(questions)]
+    is_known: Any = np.all(rows >= 0, axis=1) if questions else np.zeros(0, bool)
     if is_known.sum() < at_least:
         raise InputError(
             f"The vectors know all the words of {is_known.sum()} of the {len(questions):,} questions in {path}, "

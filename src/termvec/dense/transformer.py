@@ -11,7 +11,7 @@ from termvec.dense.onnx_encoder import OnnxEncoder
 from termvec.dense.transformer_files import find_folder, find_network, find_recipe, read_pooling, read_window
 from termvec.linalg.matrices import unit_rows
 from termvec.runtime.arrays import offsets_of, split_by_size
-from termvec.runtime.errors import check_choice, check_integer
+from termvec.runtime.errors import check_choice, check_integer, import_extra
 from termvec.runtime.progress import progress
 from termvec.runtime.state import State
 from termvec.runtime.threads import parallel_map
@@ -99,6 +99,7 @@ class TransformerEmbedder(Embedder):
 def _load(params: dict[str, Any]) -> _Loaded:
     model, pooling, length = os.fspath(params["model"]), params["pooling"], params["max_length"]
     check_choice("pooling", pooling, POOLINGS)
+    import_extra("onnxruntime", "transformers")  # before any download
     is_download = not os.path.isdir(os.path.expanduser(model))
     folder = find_folder(model, params["revision"])
     encoder = OnnxEncoder(find_network(folder, model), folder / "tokenizer.json")

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from termvec.runtime.errors import InputError, TermvecWarning, import_extra
+from termvec.runtime.progress import SECONDS_BEFORE_SHOWING
 
 NETWORKS = ("onnx/model.onnx", "model.onnx")
 POOLING_FILES = ["modules.json", "sentence_bert_config.json", "*_Pooling/config.json"]
@@ -93,8 +94,16 @@ def _read_json(path: Path) -> Any:
 
 def _download(name: str, revision: str | None, patterns: list[str]) -> Path:
     hub = import_extra("huggingface_hub", "transformers")
+    from huggingface_hub.utils import tqdm
+
+    class QuietBar(tqdm):
+        """Shows nothing for files that are already in the cache."""
+
+        def __init__(self, *arguments: Any, **options: Any) -> None:
+            super().__init__(*arguments, **options | {"delay": SECONDS_BEFORE_SHOWING, "leave": False})
+
     try:
-        return Path(hub.snapshot_download(name, revision=revision, allow_patterns=patterns))
+        return Path(hub.snapshot_download(name, revision=revision, allow_patterns=patterns, tqdm_class=QuietBar))
     except (OSError, ValueError) as error:
         raise InputError(
             f"There is no folder {name}, and Hugging Face gave no such model ({str(error).strip().splitlines()[0]}) "

@@ -1,4 +1,4 @@
-"""The words that have vectors, and the row of each."""
+"""The words that have vectors, and how a token finds its word."""
 
 import difflib
 from functools import cached_property
@@ -15,28 +15,28 @@ WORDS_TO_SUGGEST_FROM = 100_000
 
 
 class WordList:
-    """Spellings and their rows. The first `count` name the rows in order, and any others are aliases."""
+    """Distinct words in order. Each way of looking them up is built on first use."""
 
-    def __init__(self, spellings: Strings, rows: np.ndarray, count: int) -> None:
-        self.spellings, self.rows, self.count = spellings, rows, count
+    def __init__(self, spellings: Strings) -> None:
+        self.spellings = spellings
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return WordList, (self.spellings, self.rows, self.count)
+        return WordList, (self.spellings,)
 
     @cached_property
     def words(self) -> list[str]:
-        return self.spellings.take(np.arange(self.count)).to_list()
+        return self.spellings.to_list()
 
     @cached_property
-    def row_of(self) -> dict[str, int]:
-        return dict(zip(self.spellings.to_list(), self.rows.tolist(), strict=True))
+    def place_of(self) -> dict[str, int]:
+        return {word: place for place, word in enumerate(self.spellings.to_list())}
 
     @cached_property
     def is_cased(self) -> bool:
         return len(self._capitalized) > 0
 
     def find(self, tokens: Strings) -> np.ndarray:
-        """Each token's row, or -1: as it is spelled, else in lower case, else in the commonest other case."""
+        """Each token's place, or -1: as it is spelled, else in lower case, else in the commonest other case."""
         places = self._lexicon.find(tokens)
         missing = np.flatnonzero(places < 0)
         if len(missing):
@@ -47,7 +47,7 @@ class WordList:
                 other = lexicon.find(folded)
                 found = np.where((found < 0) & (other >= 0), owners[other], found)
             places[missing] = found
-        return np.where(places < 0, -1, self.rows[places]).astype(np.int32)
+        return places
 
     @cached_property
     def _lexicon(self) -> Lexicon:
@@ -67,7 +67,10 @@ class WordList:
 
 def lower_case(words: Strings) -> Strings:
     """As the analyzer folds case, which gives a Greek word its final sigma."""
-    return Strings.of(pc.utf8_lower(pc.replace_substring_regex(words.to_arrow(), r"(\pL)Σ$", r"\1ς")))
+    spellings = words.to_arrow()
+    if "Σ".encode() in words.data.tobytes():  # compiling the pattern takes longer than embedding a document
+        spellings = pc.replace_substring_regex(spellings, r"(\pL)Σ$", r"\1ς")
+    return Strings.of(pc.utf8_lower(spellings))
 
 
 def distinct_lower_case(words: Strings) -> tuple[Strings, np.ndarray]:

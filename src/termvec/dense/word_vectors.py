@@ -1,6 +1,6 @@
 """A table of word vectors, trained here or read from a file."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -15,15 +15,15 @@ from termvec.dense.word_list import UnknownWordError, WordList
 from termvec.linalg.dense_search import dense_top_k
 from termvec.linalg.matrices import as_matrix, unit_rows
 from termvec.runtime.errors import InputError, InputTypeError, check_choice, check_integer
-from termvec.runtime.state import State, checked_array, require
+from termvec.runtime.state import State, require
 from termvec.tables.paths import PathLike
-from termvec.text.analyzer import Analyzer
 from termvec.text.strings import Strings
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from termvec.dense.word_map import WordMap
+    from termvec.text.analyzer import Analyzer
 
 Term = str | np.ndarray
 Terms = Term | Iterable[Term] | None
@@ -39,7 +39,7 @@ class WordVectors:
     counts : how often each word occurred, if known.
     subwords : fastText's n-gram vectors, which give a vector to words that are not `in` the table.
     analyzer : how the training text became tokens. `DocumentEmbedder` prepares documents the same way.
-    aliases : further spellings, each with the row that it shares.
+    rows : if words share vectors, as in a pruned spaCy model, each word's row of `vectors`.
     """
 
     def __init__(
@@ -48,30 +48,29 @@ class WordVectors:
         vectors: Any,
         counts: Any = None,
         subwords: Subwords | None = None,
-        analyzer: Analyzer | None = None,
-        aliases: Mapping[str, int] | None = None,
+        analyzer: "Analyzer | None" = None,
+        rows: Any = None,
     ) -> None:
-        self.vectors: np.ndarray = as_matrix(np.asarray(vectors), "vectors")
+        if not isinstance(words, Strings):
+            words = list(words)
+            if not all(isinstance(word, str) for word in words) or len(set(words)) < len(words):
+                raise InputError("The words must be strings, each given once.")
+            words = Strings.of(words)
+        self._list = WordList(words)
+        self._table: np.ndarray = as_matrix(np.asarray(vectors), "vectors")
+        self._rows = None if rows is None else np.asarray(rows, np.int32)
         self.counts = None if counts is None else np.asarray(counts, np.int64)
         self.subwords, self.analyzer = subwords, analyzer
-        rows = np.concatenate([np.arange(len(words)), np.fromiter((aliases or {}).values(), np.int64)])
-        if not isinstance(words, Strings) or aliases:
-            listed = [*(words.to_list() if isinstance(words, Strings) else words), *(aliases or ())]
-            if not all(isinstance(word, str) for word in listed) or len(set(listed)) < len(listed):
-                raise InputError("The words must be strings, each given once.")
-            spellings = Strings.of(listed)
-        else:
-            spellings = words
-        self._list = WordList(spellings, rows, len(words))
         self._check_shapes()
 
     def _check_shapes(self) -> None:
-        count, rows = self._list.count, self._list.rows
-        if not self.vectors.size or len(self.vectors) != count or not 0 <= rows.min() <= rows.max() < count:
-            raise InputError(f"Give a vector for each word; got {count:,} words and a shape of {self.vectors.shape}.")
+        count, (height, width) = len(self), self._table.shape
+        rows = np.arange(height) if self._rows is None else self._rows
+        if not (count and width) or rows.shape != (count,) or not 0 <= rows.min() <= rows.max() < height:
+            raise InputError(f"Give a vector for each word; got {count:,} words and a shape of {self._table.shape}.")
         if self.counts is not None and self.counts.shape != (count,):
             raise InputError(f"Give a count for each of the {count:,} words; got a shape of {self.counts.shape}.")
-        if self.subwords and self.subwords.vectors.shape[1] != self.vector_size:
+        if self.subwords and self.subwords.vectors.shape[1] != width:
             raise InputError("The vectors of the words and of the subwords differ in size.")
 
     @classmethod
@@ -92,32 +91,35 @@ class WordVectors:
 
         By default .txt and .vec are word2vec's text format, and .bin its binary one. Only "fasttext" keeps subwords.
         """
-        extra = np.arange(len(self), len(self._list.rows))
-        aliases = dict(zip(self._list.spellings.take(extra).to_list(), self._list.rows[extra].tolist(), strict=True))
-        write_vectors(Contents(self.words, self.vectors, self.counts, self.subwords, aliases), path, format)
+        write_vectors(Contents(self.words, self.vectors, self.counts, self.subwords), path, format)
 
     @property
     def words(self) -> list[str]:
         return self._list.words
 
     @property
+    def vectors(self) -> np.ndarray:
+        """A float32 row for each word."""
+        return self._table if self._rows is None else self._unshared
+
+    @property
     def vector_size(self) -> int:
-        return self.vectors.shape[1]
+        return self._table.shape[1]
 
     def __len__(self) -> int:
-        return len(self.vectors)
+        return len(self._list.spellings)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.words)
 
     def __contains__(self, word: object) -> bool:
-        return word in self._list.row_of
+        return word in self._list.place_of
 
     def __getitem__(self, word: str | Iterable[str]) -> np.ndarray:
         """A copy of a word's vector, or a matrix for several words."""
         if isinstance(word, str):
-            if (row := self._list.row_of.get(word)) is not None:
-                return self.vectors[row].copy()
+            if (place := self._list.place_of.get(word)) is not None:
+                return self._table[place if self._rows is None else self._rows[place]].copy()
             if self.subwords is None:
                 raise UnknownWordError(word, self._list)
             return self.subwords.means(Strings.of([word]))[0]
@@ -192,14 +194,20 @@ class WordVectors:
 
     @cached_property
     def _unit(self) -> np.ndarray:
-        return unit_rows(self.vectors)
+        return unit_rows(self._table) if self._rows is None else unit_rows(self._table)[self._rows]
+
+    @cached_property
+    def _unshared(self) -> np.ndarray:
+        return self._table[self._rows]
 
     def _table_for(self, tokens: Strings) -> tuple[np.ndarray, np.ndarray]:
         """A matrix that holds the tokens' vectors, and first each token's row in it, or -1."""
         rows = self._list.find(tokens)
+        if self._rows is not None:
+            rows = np.where(rows < 0, -1, self._rows[rows])
         if self.subwords is None or not len(missing := np.flatnonzero(rows < 0)):
-            return rows, self.vectors
-        table = self.vectors[rows]
+            return rows, self._table
+        table = self._table[rows]
         table[missing] = built = self.subwords.means(tokens.take(missing))
         rows = np.arange(len(table))
         rows[missing[~built.any(axis=1)]] = -1
@@ -230,10 +238,10 @@ class WordVectors:
         own_rows = np.full((len(signed), max(map(len, signed), default=0)), -1)
         for query, terms in enumerate(signed):
             for place, (term, sign) in enumerate(terms):
-                row = own_rows[query, place] = self._list.row_of.get(term, -1) if isinstance(term, str) else -1
+                row = own_rows[query, place] = self._list.place_of.get(term, -1) if isinstance(term, str) else -1
                 queries[query] += sign * (self._unit[row] if row >= 0 else unit_rows(self._vector(term)[None])[0])
         rows, scores = dense_top_k(unit_rows(queries), self._unit[:restrict_vocab], topn + own_rows.shape[1])
-        is_kept = (rows[:, :, None] != own_rows[:, None, :]).all(axis=2) & queries.any(axis=1)[:, None]
+        is_kept = (rows[:, :, None] != own_rows[:, None, :]).all(axis=2) & queries.any(axis=1, keepdims=True)
         is_kept &= is_kept.cumsum(axis=1) <= topn
         return np.nonzero(is_kept)[0], rows[is_kept], scores[is_kept]
 
@@ -241,24 +249,20 @@ class WordVectors:
         return self
 
     def __getstate__(self) -> State:
-        return {name: value for name, value in vars(self).items() if name != "_unit"}
+        return {name: value for name, value in vars(self).items() if name not in ("_unit", "_unshared")}
 
     def _to_state(self) -> State:
-        state = {name: getattr(self, name) for name in ("vectors", "counts", "subwords", "analyzer")}
-        return state | {"spellings": self._list.spellings, "alias_rows": self._list.rows[len(self) :]}
+        state = {name: getattr(self, name) for name in ("counts", "subwords", "analyzer")}
+        return state | {"words": self._list.spellings, "vectors": self._table, "rows": self._rows}
 
     @classmethod
     def _from_state(cls, state: State) -> "WordVectors":
-        wv = cls.__new__(cls)
-        wv.vectors = as_matrix(checked_array(state, "vectors", np.float32, (None, None)))
-        wv.counts = None if state["counts"] is None else checked_array(state, "counts", np.int64)
-        wv.subwords, wv.analyzer, spellings = state["subwords"], state["analyzer"], state["spellings"]
-        require(isinstance(wv.subwords, Subwords | None) and isinstance(wv.analyzer, Analyzer | None), "a part is odd")
-        rows = np.concatenate([np.arange(len(wv)), checked_array(state, "alias_rows", np.int64)])
-        require(isinstance(spellings, Strings) and len(spellings) == len(rows), "the words do not fit the vectors")
-        wv._list = WordList(spellings, rows, len(wv))
-        wv._check_shapes()
-        return wv
+        from termvec.text.analyzer import Analyzer  # which imports scikit-learn, as reading a vector file need not
+
+        kinds = {"words": Strings, "subwords": Subwords | None, "analyzer": Analyzer | None}
+        for name, kind in kinds.items():
+            require(isinstance(state[name], kind), f"it has no valid {name}")  # type: ignore[arg-type]
+        return cls(**state)
 
 
 def _listed(terms: Any) -> list[Term]:

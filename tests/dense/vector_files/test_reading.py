@@ -216,7 +216,8 @@ def test_an_installed_spacy_model(tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path)
     for name in ("xx_pets", tmp_path / "xx_pets/xx_pets-1.0.0"):
         wv = tv.WordVectors.read(name)
-        assert wv.words == ["cat", "number", "Paris"]
+        assert wv.words == ["cat", "number", "Paris", "kitten"]
+        assert tv.DocumentEmbedder(wv).transform(["kitten in Paris"]).tolist() == [[3, 4]]
         assert wv[["kitten", "number"]].tolist() == [[1, 2], [3, 4]]
     assert "xx_pets" not in sys.modules
     spacy.blank("xx").to_disk(tmp_path / "bare")

@@ -43,11 +43,11 @@ def test_a_fasttext_file_keeps_unseen_words(tmp_path):
         assert np.allclose(other[words], wv[words], atol=1e-5)
 
 
-def test_spaces_become_underscores_and_aliases_get_rows(tmp_path):
-    wv = tv.WordVectors(["new york", "new_york"], [[1, 2], [3, 4]], aliases={"NYC": 0})
+def test_spaces_become_underscores(tmp_path):
+    wv = tv.WordVectors(["new york", "new_york"], [[1, 2], [3, 4]])
     with pytest.warns(TermvecWarning, match="'new york' as 'new_york_'"):
         wv.write(tmp_path / "v.vec")
-    assert (tmp_path / "v.vec").read_text() == "3 2\nnew_york_ 1 2\nnew_york 3 4\nNYC 1 2\n"
+    assert (tmp_path / "v.vec").read_text() == "2 2\nnew_york_ 1 2\nnew_york 3 4\n"
 
 
 def test_an_unclear_name_is_refused(tmp_path):

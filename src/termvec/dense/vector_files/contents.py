@@ -16,7 +16,7 @@ class Contents(NamedTuple):
     vectors: np.ndarray
     counts: np.ndarray | None = None
     subwords: Subwords | None = None
-    aliases: dict[str, int] | None = None
+    rows: np.ndarray | None = None  # each word's vector, where words share them
 
 
 class Malformed(InputError):

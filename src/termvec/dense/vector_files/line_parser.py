@@ -3,12 +3,14 @@
 Every block ends with a line feed, which stops each of the scanning loops.
 """
 
+from typing import Any
+
 import numpy as np
 
 from termvec.runtime.jit import inline, kernel
 
 NEWLINE, RETURN, TAB, SPACE = b"\n\r\t "
-PLUS, MINUS, POINT, ZERO, LETTER_E = b"+-.0e"
+PLUS, MINUS, POINT, ZERO, NINE, LETTER_E = b"+-.09e"
 LOWER_CASE_BIT = 0x20
 FULL_MANTISSA = 10**17  # further digits are far below what float32 can hold
 FLOAT32_LIMIT = 2.0**128 - 2.0**103  # from here on, a number rounds to infinity
@@ -65,13 +67,13 @@ def _skip_blanks(text: np.ndarray, position: int) -> int:
 
 
 @inline
-def _byte(text: np.ndarray, position: int) -> int:
+def _byte(text: np.ndarray, position: int) -> Any:
     return np.int64(text[np.uint64(position)])  # an unsigned index needs no test for counting from the end
 
 
 @inline
 def _is_digit(byte: int) -> bool:
-    return np.uint64(byte - ZERO) < np.uint64(10)
+    return (byte >= ZERO) & (byte <= NINE)
 
 
 @inline

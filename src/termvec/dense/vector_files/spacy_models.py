@@ -22,7 +22,6 @@ def find_spacy_vocabulary(name: str) -> Path | None:
 
 
 def read_spacy(folder: Path, limit: int) -> Contents:
-    """A pruned model gives many words one row. The first of them names the row, and the rest become aliases."""
     try:
         from spacy.vocab import Vocab
     except ImportError as error:
@@ -31,14 +30,11 @@ def read_spacy(folder: Path, limit: int) -> Contents:
     try:
         vocabulary = Vocab().from_disk(folder, exclude=["lookups"])
         table = vocabulary.vectors
-        spelled = [(vocabulary.strings[key], row) for key, row in table.key2row.items()]
-        rows = sorted({row for _, row in spelled})[:limit]
-        vectors = np.asarray(table.data, np.float32)[rows]
+        words = [vocabulary.strings[key] for key in table.key2row][:limit]
+        used, rows = np.unique(np.fromiter(table.key2row.values(), np.int64)[:limit], return_inverse=True)
+        vectors = np.asarray(table.data, np.float32)[used]
     except (ValueError, LookupError, EOFError) as error:
         raise Malformed(f"vocab: spaCy cannot read it ({error}). Install the model again.") from error
-    if not rows:
+    if not words:
         raise Malformed("vocab: it has no table of word vectors. Use a model with one, such as en_core_web_md.")
-    places = {row: place for place, row in enumerate(rows)}
-    names = {row: word for word, row in reversed(spelled)}
-    aliases = {word: places[row] for word, row in spelled if row in places and word != names[row]}
-    return Contents([names[row] for row in rows], vectors, aliases=aliases)
+    return Contents(words, vectors, rows=rows)

@@ -1,11 +1,11 @@
 """Text files of vectors: word2vec's and fastText's, which start with a header, and GloVe's, which do not."""
 
-import functools
 import itertools
 import operator
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import IO, Any, NamedTuple
 
 import numpy as np
@@ -38,17 +38,17 @@ class _Parsed(NamedTuple):
 
 def read_text(file: IO[bytes], header: Header | None, limit: int, unicode_errors: str) -> Contents:
     """Read up to `limit` vectors from `file`, which stands just after its header."""
-    blocks = _blocks(file)
-    waiting = list(itertools.islice(blocks, 1))
-    dimensions = header.dimensions if header else _count_dimensions(b"".join(waiting))
+    batches = _batches(file)
+    waiting = next(batches)
+    dimensions = header.dimensions if header else _count_dimensions(b"".join(waiting[:1]))
     words: list[str] = []
     floats, line = bytearray(), 1 + (header.lines if header else 0)
-    at_once = min(BLOCKS_PER_THREAD * thread_count(), MOST_BLOCKS)
     while waiting and len(words) < limit:
-        # One thread reads and decompresses the next blocks while the others parse these.
-        steps: list[Callable[[], Any]] = [lambda: list(itertools.islice(blocks, at_once))]
-        steps += [functools.partial(_parse, block, dimensions, unicode_errors) for block in waiting]
-        waiting, *results = parallel_map(operator.call, steps)
+        steps: list[Callable[[], Any]] = [partial(_parse, block, dimensions, unicode_errors) for block in waiting]
+        if len(waiting) == 1:
+            results, waiting = [steps[0]()], next(batches)
+        else:  # one thread reads and decompresses the next blocks while the others parse these
+            waiting, *results = parallel_map(operator.call, [partial(next, batches), *steps])
         for parsed in results:
             room = limit - len(words)
             words += parsed.words[:room]
@@ -62,6 +62,12 @@ def read_text(file: IO[bytes], header: Header | None, limit: int, unicode_errors
             "If the file is as you meant it, delete that line; if not, fetch the file again."
         )
     return Contents(words, as_vectors(floats, dimensions))
+
+
+def _batches(file: IO[bytes]) -> Iterator[list[bytes]]:
+    """Enough blocks to busy every thread, again and again. Past the file's end, none."""
+    blocks, at_once = _blocks(file), min(BLOCKS_PER_THREAD * thread_count(), MOST_BLOCKS)
+    return (list(itertools.islice(blocks, at_once)) for _ in itertools.count())
 
 
 def _blocks(file: IO[bytes]) -> Iterator[bytes]:

@@ -41,10 +41,8 @@ def format_for(path: PathLike, format: str | None) -> str:
 
 def write_vectors(contents: Contents, path: PathLike, format: str | None) -> None:
     format = format_for(path, format)
-    aliases = contents.aliases or {}
-    words = _without_separators([*contents.words, *aliases])
-    rows = np.concatenate([np.arange(len(contents.words)), np.fromiter(aliases.values(), np.int64)])
-    pieces = _fasttext(contents, words, rows) if format == "fasttext" else _word2vec(contents, words, rows, format)
+    contents = contents._replace(words=_without_separators(contents.words))
+    pieces = _fasttext(contents) if format == "fasttext" else _word2vec(contents, format)
     with atomic_write(path) as temporary, temporary.open("wb") as raw:
         is_gzip = Path(path).suffix.lower() == ".gz"
         with gzip.GzipFile("", "wb", GZIP_LEVEL, raw, mtime=0) if is_gzip else raw as file:
@@ -75,15 +73,15 @@ def _slices(count: int, dimensions: int) -> list[slice]:
     return [slice(start, min(start + step, count)) for start in range(0, count, step)]
 
 
-def _word2vec(contents: Contents, words: list[str], rows: np.ndarray, format: str) -> Iterator[Any]:
-    dimensions = contents.vectors.shape[1]
+def _word2vec(contents: Contents, format: str) -> Iterator[Any]:
+    words, dimensions = contents.words, contents.vectors.shape[1]
     if format != "glove":
         yield f"{len(words)} {dimensions}\n".encode()
     spell = _binary_records if format == "word2vec-binary" else _text_lines
     slices, at_once = _slices(len(words), dimensions), 4 * thread_count()
     for start in range(0, len(slices), at_once):
         some = slices[start : start + at_once]
-        yield from parallel_map(lambda part: spell(words[part], contents.vectors[rows[part]]), some)
+        yield from parallel_map(lambda part: spell(words[part], contents.vectors[part]), some)
 
 
 def _binary_records(words: list[str], vectors: np.ndarray) -> bytes:
@@ -99,10 +97,10 @@ def _text_lines(words: list[str], vectors: np.ndarray) -> Any:
     return pc.binary_join(pa.ListArray.from_arrays([0, len(lines)], lines), "")[0].as_buffer()
 
 
-def _fasttext(contents: Contents, words: list[str], rows: np.ndarray) -> Iterator[bytes]:
-    subwords, dimensions = contents.subwords, contents.vectors.shape[1]
+def _fasttext(contents: Contents) -> Iterator[bytes]:
+    words, subwords, dimensions = contents.words, contents.subwords, contents.vectors.shape[1]
     entries = np.zeros(len(words), DICTIONARY_ENTRY)
-    entries["count"] = np.arange(len(words), 0, -1) if contents.counts is None else contents.counts[rows]
+    entries["count"] = np.arange(len(words), 0, -1) if contents.counts is None else contents.counts
     header = FastTextHeader(
         dimensions=dimensions, min_count=1, entries=len(words), words=len(words), tokens=int(entries["count"].sum())
     )
@@ -113,7 +111,7 @@ def _fasttext(contents: Contents, words: list[str], rows: np.ndarray) -> Iterato
 
     yield MATRIX_HEADER.pack(False, len(words) + header.bucket, dimensions)
     for part in _slices(len(words), dimensions):
-        vectors = contents.vectors[rows[part]]
+        vectors = contents.vectors[part]
         if subwords:  # the file holds each word's own share of the mean
             sums, ngrams = subwords.sums(Strings.of(words[part]))
             vectors = vectors * (ngrams + 1) - sums
