@@ -19,12 +19,13 @@ CLASSES = (
     "termvec.sklearn.TfidfTransformer",
     "termvec.sklearn.TfidfVectorizer",
     "termvec.sparse.vectorizer.Vectorizer",
+    "termvec.sparse.vocabulary.Vocabulary",
     "termvec.tasks.kmeans.SphericalKMeans",
     "termvec.tasks.linear_classifier.LinearClassifier",
     "termvec.tasks.search_index.SearchIndex",
     "termvec.tasks.text_classifier.TextClassifier",
     "termvec.text.analyzer.Analyzer",
-    "termvec.text.phrases.Phrases",
+    "termvec.sparse.phrases.Phrases",
     "termvec.text.strings.Strings",
 )
 
