@@ -1,0 +1,171 @@
+"""The gradient step that CBOW, skip-gram and fastText share.
+
+A pair is a source vector and the word it should predict. The pairs of a batch are contrasted with the same few random
+words, whose rows are then fetched once and stay in the cache. Work goes a tile at a time: two pairs, each against its
+own target and five negatives, which fills the registers and makes one vector of scores.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from termvec.dense.lanes import constant, logistic, padded_rows, prefetch_row, totals
+from termvec.dense.sampling import draw
+from termvec.runtime.arrays import aligned_zeros
+from termvec.runtime.jit import inline, kernel
+from termvec.runtime.simd import FLOAT_LANES, load, select, splat, store, total
+
+BATCH = 8
+GROUP = 5  # negatives in a tile
+HALF = FLOAT_LANES // 2  # a tile's lanes: a pair's target, its negatives and two unused; then the other pair's
+
+_LANE = np.tile(np.arange(HALF, dtype=np.float32), 2)
+_IS_FIRST_PAIR = np.repeat(np.float32([1, 0]), HALF)
+
+
+class Batch(NamedTuple):
+    """One thread's pairs in waiting, and its scratch space."""
+
+    sources: np.ndarray  # (BATCH,) rows of the source table
+    targets: np.ndarray  # (BATCH,) words
+    negatives: np.ndarray  # (groups, FLOAT_LANES) words, laid out as a tile's lanes
+    steps: np.ndarray  # (BATCH / 2, FLOAT_LANES) each tile's scores, then its gradients
+    random: np.ndarray  # (1,) the generator's state
+    loss: np.ndarray  # (2,) the summed loss, and the number of pairs behind it
+    means: np.ndarray  # (BATCH, width) CBOW's sources
+    moves: np.ndarray  # (BATCH, width) their gradients
+    spans: np.ndarray  # (BATCH, 3) the start, centre and stop of their windows
+
+    @classmethod
+    def empty(cls, negative: int, size: int) -> "Batch":
+        return cls(
+            sources=aligned_zeros(BATCH, np.int64),
+            targets=aligned_zeros(BATCH, np.int64),
+            negatives=aligned_zeros((-(-negative // GROUP), FLOAT_LANES), np.int32),
+            steps=aligned_zeros((BATCH // 2, FLOAT_LANES)),
+            random=aligned_zeros(1, np.uint64),
+            loss=aligned_zeros(2, np.float64),
+            means=padded_rows(BATCH, size),
+            moves=padded_rows(BATCH, size),
+            spans=aligned_zeros((BATCH, 3), np.int64),
+        )
+
+
+class Contrast(NamedTuple):
+    """What sources are scored against."""
+
+    outputs: np.ndarray  # (words, width)
+    noise: np.ndarray  # the alias table that negatives are drawn from
+    negative: int
+    copied: int  # the first `copied` words have their rows `shift` further on
+    shift: int
+
+
+@kernel
+def draw_negatives(contrast: Contrast, batch: Batch, group: int) -> None:
+    """Choose a group's words for the next batch, and start fetching their rows."""
+    for lane in range(1, 1 + min(GROUP, contrast.negative - group * GROUP)):
+        word = draw(contrast.noise, batch.random)
+        word += contrast.shift * (word < contrast.copied)
+        batch.negatives[group, lane] = batch.negatives[group, HALF + lane] = word
+        prefetch_row(contrast.outputs, word)
+
+
+@inline
+def descend(sources: np.ndarray, sink: np.ndarray, contrast: Contrast, batch: Batch, count: int, rate: float) -> None:
+    """Take a step on the batch's first `count` pairs. Each source's gradient is added to the same row of `sink`."""
+    if count % 2:  # the last tile's second pair will carry no weight
+        batch.sources[count], batch.targets[count] = batch.sources[count - 1], batch.targets[count - 1]
+    tiles = (count + 1) // 2
+    loss = constant(0.0)
+    for group in range(len(batch.negatives)):
+        width = sources.shape[1]
+        words = batch.negatives[group]
+        negatives = (words[1] * width, words[2] * width, words[3] * width, words[4] * width, words[5] * width)
+        lanes = load(batch.negatives, group * FLOAT_LANES)
+        draw_negatives(contrast, batch, group)
+        for tile in range(tiles):
+            store(
+                batch.steps,
+                tile * FLOAT_LANES,
+                _scores(sources, contrast.outputs, _rows(batch, tile, width), negatives),
+            )
+        for tile in range(tiles):
+            weights = _weights(batch, tile, count, lanes, group, contrast.negative)
+            signs = select(load(_LANE, 0) == constant(0.0), constant(-1.0), constant(1.0))
+            errors, losses = logistic(signs * load(batch.steps, tile * FLOAT_LANES))
+            store(batch.steps, tile * FLOAT_LANES, errors * signs * weights * constant(-rate))
+            loss += losses * weights
+        for tile in range(tiles):
+            _update(sources, sink, contrast.outputs, _rows(batch, tile, width), negatives, batch.steps[tile])
+    batch.loss[0] += total(loss)
+    batch.loss[1] += count
+
+
+@inline
+def _rows(batch: Batch, tile: int, width: int) -> tuple[int, int, int, int]:
+    """Where a tile's two sources start, then its two targets."""
+    a, b = 2 * tile, 2 * tile + 1
+    return batch.sources[a] * width, batch.sources[b] * width, batch.targets[a] * width, batch.targets[b] * width
+
+
+@inline
+def _weights(batch: Batch, tile: int, count: int, negatives: Any, group: int, negative: int) -> Any:
+    """1 in the lanes that count: the target once, and each negative that was asked for and is not the target."""
+    zero, lane, is_first = constant(0.0), load(_LANE, 0), load(_IS_FIRST_PAIR, 0)
+    targets = select(
+        is_first > zero, splat(np.int32(batch.targets[2 * tile])), splat(np.int32(batch.targets[2 * tile + 1]))
+    )
+    weights = select(lane > constant(min(GROUP, negative - group * GROUP)), zero, constant(1.0))
+    weights = select(negatives == targets, zero, weights)
+    weights = select(lane == zero, constant(group == 0), weights)
+    return weights if 2 * tile + 1 < count else weights * is_first
+
+
+@inline
+def _scores(sources: np.ndarray, outputs: np.ndarray, rows: Any, negatives: Any) -> Any:
+    """A tile's twelve dot products."""
+    source_a, source_b, target_a, target_b = rows
+    a0 = a1 = a2 = a3 = a4 = a5 = b0 = b1 = b2 = b3 = b4 = b5 = zero = constant(0.0)
+    for column in range(0, sources.shape[1], FLOAT_LANES):
+        a, b = load(sources, source_a + column), load(sources, source_b + column)
+        a0 += a * load(outputs, target_a + column)
+        b0 += b * load(outputs, target_b + column)
+        a1, b1 = _accumulate(load(outputs, negatives[0] + column), a, b, a1, b1)
+        a2, b2 = _accumulate(load(outputs, negatives[1] + column), a, b, a2, b2)
+        a3, b3 = _accumulate(load(outputs, negatives[2] + column), a, b, a3, b3)
+        a4, b4 = _accumulate(load(outputs, negatives[3] + column), a, b, a4, b4)
+        a5, b5 = _accumulate(load(outputs, negatives[4] + column), a, b, a5, b5)
+    return totals((a0, a1, a2, a3, a4, a5, zero, zero, b0, b1, b2, b3, b4, b5, zero, zero))
+
+
+@inline
+def _accumulate(shared: Any, a: Any, b: Any, sum_a: Any, sum_b: Any) -> tuple[Any, Any]:
+    return sum_a + shared * a, sum_b + shared * b
+
+
+@inline
+def _update(sources: np.ndarray, sink: np.ndarray, outputs: np.ndarray, rows: Any, negatives: Any, steps: Any) -> None:
+    """Move a tile's sources along its output rows, and those rows along the sources."""
+    source_a, source_b, target_a, target_b = rows
+    steps_a = (steps[0], steps[1], steps[2], steps[3], steps[4], steps[5])
+    steps_b = (steps[8], steps[9], steps[10], steps[11], steps[12], steps[13])
+    for column in range(0, sources.shape[1], FLOAT_LANES):
+        a, b = load(sources, source_a + column), load(sources, source_b + column)
+        move_a = _exchange(outputs, target_a + column, a, splat(steps_a[0]))
+        move_b = _exchange(outputs, target_b + column, b, splat(steps_b[0]))
+        for index in range(GROUP):
+            step_a, step_b = splat(steps_a[index + 1]), splat(steps_b[index + 1])
+            output = load(outputs, negatives[index] + column)
+            store(outputs, negatives[index] + column, output + step_a * a + step_b * b)
+            move_a, move_b = _accumulate(output, step_a, step_b, move_a, move_b)
+        store(sink, source_a + column, load(sink, source_a + column) + move_a)
+        store(sink, source_b + column, load(sink, source_b + column) + move_b)
+
+
+@inline
+def _exchange(outputs: np.ndarray, at: int, source: Any, step: Any) -> Any:
+    """Move part of an output row towards the source, and return the source's move towards it."""
+    output = load(outputs, at)
+    store(outputs, at, output + step * source)
+    return step * output
