@@ -58,11 +58,11 @@ def read_labels(labels: Any, rows: int | None = None) -> Labels:
 
 def check_trainable(labels: Labels, ordered: bool | str = "auto") -> None:
     """Refuse labels that no classifier could learn, and, unless `ordered` is False, a stray word among ratings."""
-    classes, n_labeled = labels.classes.tolist(), np.count_nonzero(labels.codes != NO_LABEL)
+    classes, n_labelled = labels.classes.tolist(), np.count_nonzero(labels.codes != NO_LABEL)
     if not classes:
         raise InputError("No row has a label. Check that the labels come from the right column.")
     if len(classes) == 1:
-        raise InputError(f"Every labeled row has the label {classes[0]!r}. Add rows of at least one other class.")
+        raise InputError(f"Every labelled row has the label {classes[0]!r}. Add rows of at least one other class.")
     if len(classes) > MAX_CLASSES:
         raise InputError(
             f"There are {len(classes):,} different labels, and the limit is {MAX_CLASSES:,}. "
@@ -71,16 +71,26 @@ def check_trainable(labels: Labels, ordered: bool | str = "auto") -> None:
     words = [code for code, label in enumerate(classes) if _as_number(label) is None]
     strays = np.flatnonzero(np.isin(labels.codes, words))
     n_ratings = len(classes) - len(words)
-    is_rare = 0 < len(strays) <= max(1, STRAY_SHARE * n_labeled)
+    is_rare = 0 < len(strays) <= max(1, STRAY_SHARE * n_labelled)
     if ordered is not False and 2 <= n_ratings <= MAX_RATINGS and is_rare:
         named = [f"row {row + 1} ({classes[labels.codes[row]]!r:.40})" for row in strays[:ROWS_NAMED]]
         raise InputError(
             f"The labels are numbers, except in {_listed(named, len(strays))}, counting from 1. Correct or empty "
             "those labels, or pass ordered=False (--no-ordered) to make every label a category."
         )
-    if len(classes) > max(n_labeled / 2, MAX_RATINGS):
-        message = f"{n_labeled:,} rows have {len(classes):,} different labels. Are they from the right column?"
+    if len(classes) > max(n_labelled / 2, MAX_RATINGS):
+        message = f"{n_labelled:,} rows have {len(classes):,} different labels. Are they from the right column?"
         warnings.warn(message, TermvecWarning, stacklevel=3)
+
+
+def places_among(classes: np.ndarray, labels: Labels) -> np.ndarray:
+    """Each row's place in a fitted model's `classes`, which must hold its label."""
+    known = {_identity(label): place for place, label in enumerate(classes.tolist())}
+    given = [*labels.classes.tolist(), None]  # the last is where NO_LABEL points
+    places = np.array([known.get(_identity(label), NO_LABEL) for label in given])[labels.codes]
+    if len(unknown := np.flatnonzero(places == NO_LABEL)):
+        raise InputError(f"The model has no label {given[labels.codes[unknown[0]]]!r}; it has {classes[:20].tolist()}.")
+    return places
 
 
 def _cells_of(labels: Any) -> list[Any]:

@@ -1,20 +1,19 @@
 """Logistic regression and the linear SVM, on a matrix."""
 
 import warnings
-from numbers import Real
 from typing import Any, Self
 
 import numpy as np
-from scipy import sparse
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import ClassifierMixin
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils import check_random_state, column_or_1d
+from sklearn.utils import column_or_1d
 from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
-from termvec.linalg.matrices import Matrix, as_matrix
+from termvec.linalg.estimator import MatrixEstimator, check_memory, check_positive, seed_of
+from termvec.linalg.matrices import Matrix
 from termvec.linalg.product import product
 from termvec.runtime.errors import InputError, check_choice, check_integer
 from termvec.runtime.state import State, checked_array, require
@@ -24,9 +23,10 @@ from termvec.tasks.newton import newton
 
 TINY_PROBLEM = 10_000  # stored values x outputs: solved almost exactly, with no kernel to compile
 TINY_TOL = 1e-9
+BYTES_PER_WEIGHT = 12  # itself, its last value for momentum, and the copy that is kept
 
 
-class LinearClassifier(ClassifierMixin, BaseEstimator):
+class LinearClassifier(ClassifierMixin, MatrixEstimator):
     """A linear model of a sparse or dense matrix, with the objective of scikit-learn's model of the same kind.
 
     Parameters
@@ -101,47 +101,33 @@ class LinearClassifier(ClassifierMixin, BaseEstimator):
         scores = self.decision_function(X)
         return softmax(np.column_stack([np.zeros_like(scores), scores]) if scores.ndim == 1 else scores)
 
-    def _checked_matrix(self, X: Any, reset: bool) -> Matrix:
-        # scikit-learn's checks cost more than predicting a document, and a sparse matrix of the right shape needs none.
-        if reset or not sparse.issparse(X) or X.shape[1:] != (self.n_features_in_,):
-            try:
-                X = validate_data(self, X, reset=reset, accept_sparse=["csr", "csc", "coo"], ensure_all_finite=False)
-            except ValueError as error:
-                raise InputError(f"{error}\nTo classify text itself, use termvec.TextClassifier.") from error
-        return as_matrix(X)
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.sparse = True
-        return tags
-
     def _to_state(self) -> State:
         check_is_fitted(self, "coef_")
-        return {
-            "params": self.get_params(deep=False),
+        return self._base_state() | {
             "classes": self.classes_,
             "weights": np.ascontiguousarray(self.coef_.T, np.float32),
             "intercept": self.intercept_,
             "n_iter": self.n_iter_,
-            "feature_names": getattr(self, "feature_names_in_", None),
         }
 
     @classmethod
     def _from_state(cls, state: State) -> Self:
-        model = cls(**state["params"])
-        model.classes_, model.n_iter_ = state["classes"], state["n_iter"]
-        require(model.classes_.ndim == 1 and len(model.classes_) > 1, "it has fewer than two classes")
-        n_outputs = 1 if len(model.classes_) == 2 else len(model.classes_)
-        model.coef_ = checked_array(state, "weights", np.float32, (None, n_outputs)).T
+        classes = checked_classes(state)
+        n_outputs = 1 if len(classes) == 2 else len(classes)
+        weights = checked_array(state, "weights", np.float32, (None, n_outputs))
+        model = cls._from_base_state(state, len(weights))
+        model.classes_, model.coef_, model.n_iter_ = classes, weights.T, state["n_iter"]
         model.intercept_ = checked_array(state, "intercept", np.float64, (n_outputs,))
-        model.n_features_in_ = model.coef_.shape[1]
-        if state["feature_names"] is not None:
-            model.feature_names_in_ = state["feature_names"]
         return model
 
 
 def solve(problem: Problem, tol: float, max_iter: int, seed: int) -> Solution:
     """Minimise by dual ascent, and let Newton's method finish if that proves slow. Warns if neither gets there."""
+    check_memory(
+        BYTES_PER_WEIGHT * sum(problem.matrix.shape) * problem.n_outputs,
+        f"Fitting {problem.n_classes:,} classes on {problem.matrix.shape[1]:,} features",
+        "Use fewer features (max_features, min_df) or fewer classes.",
+    )
     if problem.matrix.size * problem.n_outputs <= TINY_PROBLEM:
         solution = newton(problem, min(tol, TINY_TOL), max_iter)
     else:
@@ -170,13 +156,9 @@ def softmax(scores: np.ndarray) -> np.ndarray:
     return powers / powers.sum(axis=1, keepdims=True)
 
 
-def seed_of(random_state: Any) -> int:
-    return int(check_random_state(random_state).randint(np.iinfo(np.int32).max))
-
-
-def check_positive(name: str, value: Any) -> None:
-    if not isinstance(value, Real) or not 0 < float(value) < np.inf:
-        raise InputError(f"{name} must be a finite number above zero; got {value!r}.")
+def checked_classes(state: State) -> np.ndarray:
+    require(state["classes"].ndim == 1 and len(state["classes"]) > 1, "it has fewer than two classes")
+    return state["classes"]
 
 
 def class_weights(setting: Any, classes: np.ndarray, codes: np.ndarray, row_weights: Any = None) -> np.ndarray:

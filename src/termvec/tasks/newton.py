@@ -3,15 +3,13 @@
 It takes the problems on which dual ascent crawls, such as columns of very different sizes, and tiny ones.
 """
 
-import functools
-import threading
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
-from threadpoolctl import ThreadpoolController
 
+from termvec.linalg.blas import one_blas_thread
 from termvec.tasks.linear_problem import Problem, Solution
 
 MAX_CONJUGATE_STEPS = 1000
@@ -23,9 +21,6 @@ STEP_LENGTHS = 0.5 ** np.arange(60)
 CAUTION = 0.02  # a truncated Newton step understates what is left to gain
 
 Operator = Callable[[np.ndarray], np.ndarray]
-
-_blas_lock = threading.Lock()
-_blas = functools.cache(ThreadpoolController)
 
 
 class _Loss(NamedTuple):
@@ -43,7 +38,7 @@ def newton(problem: Problem, tol: float, max_steps: int, start: Solution | None 
     point[-1] = problem.first_intercept()
     if start is not None:
         point[:-1], point[-1] = start.weights, start.intercept
-    with _blas_lock, _blas().limit(limits=1, user_api="blas"):  # BLAS rounds differently on more threads
+    with one_blas_thread():  # BLAS rounds differently on more threads
         steps, converged = _descend(_Objective(problem), point, tol, max_steps)
     return Solution(point[:-1], point[-1], steps + (start.iterations if start else 0), converged)
 

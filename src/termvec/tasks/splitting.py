@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
+from termvec.linalg.estimator import seed_of
 from termvec.runtime.arrays import kernel_array
 from termvec.runtime.errors import InputError
 from termvec.runtime.jit import kernel
 from termvec.tasks.labels import NO_LABEL
-from termvec.tasks.linear_classifier import seed_of
 from termvec.text.corpus import Corpus, as_corpus
 
 _MULTIPLIER, _FOLD = np.uint64(0x9E3779B97F4A7C15), np.uint64(32)
