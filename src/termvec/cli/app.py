@@ -21,7 +21,14 @@ COMMANDS = {
     "terms": "List the most frequent words or n-grams.",
     "embed": "Train word vectors.",
     "neighbors": "List the words nearest to a word.",
+    "index": "Build a search index of texts.",
+    "search": "Search an index.",
+    "match": "Join two lists on similar spellings, or find near-duplicates.",
+    "train": "Train a classifier, and score it on held-out rows.",
+    "predict": "Label texts with a trained classifier.",
+    "compare": "Find which representation classifies your texts best.",
     "info": "Describe a saved model.",
+    "demo": "Run the main jobs on a bundled sample.",
 }
 
 FAILED, INTERRUPTED = 1, 130

@@ -1,0 +1,40 @@
+"""termvec demo"""
+
+import shlex
+from importlib.resources import files
+
+import typer
+
+import termvec as tv
+from termvec.cli.app import main
+from termvec.cli.naming import unused_path
+from termvec.cli.printing import print_table, show
+
+STEPS = (
+    "vectorize {0}/reviews.csv --text review --ngrams 1-3 --min-df 2 -o {0}/vectors.npz",
+    "train {0}/reviews.csv --text review --label stars -o {0}/stars.tv --report {0}/report.html",
+)
+NEW_REVIEW = "The waiter was rude and the soup was cold."
+
+
+def demo() -> None:
+    """Vectorize a bundled sample, train on it, explain a prediction and write a report, in ./termvec-demo/.
+
+    If that folder exists, it is left alone and the demo takes the next free name, such as termvec-demo-2.
+    """
+    folder = unused_path("termvec-demo")
+    folder.mkdir()
+    (folder / "reviews.csv").write_bytes(files("termvec.cli").joinpath("reviews.csv").read_bytes())
+    show("The sample is about 400 model-written restaurant reviews. Its scores say nothing about real data.")
+    for step in STEPS:
+        command = step.format(folder)
+        show(f"\n$ termvec {command}")
+        if status := main(shlex.split(command)):
+            raise typer.Exit(status)
+
+    model = tv.load(folder / "stars.tv")
+    show(
+        f'\nA new review: "{NEW_REVIEW}"\nPredicted stars: {model.predict([NEW_REVIEW])[0]}, because of these terms:\n'
+    )
+    print_table(model.explain([NEW_REVIEW], n=5)[["term", "contribution"]])
+    show(f"\nOpen {folder / 'report.html'} in a browser, then try `termvec train` on a file of your own.")
