@@ -1,0 +1,1 @@
+"""The parts of a `SearchIndex`: its catalog of documents, and its ways to score them."""
