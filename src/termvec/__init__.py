@@ -9,7 +9,7 @@ __version__ = "0.1.0"
 _HOMES = {
     "Analyzer": "text.analyzer",
     "Corpus": "text.corpus",
-    "Phrases": "text.phrases",
+    "Phrases": "sparse.phrases",
     "Vectorizer": "sparse.vectorizer",
     "Word2Vec": "dense.word2vec",
     "FastText": "dense.fasttext",
@@ -60,7 +60,7 @@ if TYPE_CHECKING:
     from termvec.tasks.text_classifier import TextClassifier as TextClassifier
     from termvec.text.analyzer import Analyzer as Analyzer
     from termvec.text.corpus import Corpus as Corpus
-    from termvec.text.phrases import Phrases as Phrases
+    from termvec.sparse.phrases import Phrases as Phrases
 
 
 def __getattr__(name: str) -> Any:

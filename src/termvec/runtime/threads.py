@@ -50,7 +50,10 @@ def _available_cores(process_id: int) -> int:
 
 
 def parallel_map(
-    function: Callable[[Item], Result], items: Sequence[Item], description: str | None = None
+    function: Callable[[Item], Result],
+    items: Sequence[Item],
+    description: str | None = None,
+    on_failure: Callable[[BaseException], None] | None = None,
 ) -> list[Result]:
     """`[function(item) for item in items]` on every thread, with a progress bar if there is a description.
 
@@ -75,6 +78,8 @@ def parallel_map(
                     advance()
         except BaseException as failure:
             failures.append(failure)
+            if on_failure:
+                on_failure(failure)
 
     with progress(description, len(items)) as advance:
         helpers = [threading.Thread(target=work, args=(advance,)) for _ in range(min(thread_count(), len(items)) - 1)]
@@ -103,3 +108,39 @@ class PerThread(Generic[Result]):
 
     def all(self) -> list[Result]:
         return list(self._made.values())
+
+
+def parallel_append(
+    function: Callable[[Item, Callable[[int], int]], Result],
+    items: Sequence[Item],
+    start: int = 0,
+    description: str | None = None,
+) -> list[Result]:
+    """As `parallel_map`, for tasks that fill one output in order, but learn the size of their part only as they work.
+
+    `function(item, reserve)` must call `reserve(size)` once. It returns where that item's part starts.
+    """
+    if len(items) == 1:
+        return [function(items[0], lambda size: start)]
+    ends = {-1: start}
+    turn = threading.Condition()
+
+    def run(index: int) -> Result:
+        def reserve(size: int) -> int:
+            with turn:
+                turn.wait_for(lambda: index - 1 in ends or failed)
+                if failed:
+                    raise failed[0]
+                ends[index] = ends[index - 1] + size
+                turn.notify_all()
+                return ends[index - 1]
+
+        return function(items[index], reserve)
+
+    def release(failure: BaseException) -> None:
+        with turn:
+            failed.append(failure)
+            turn.notify_all()
+
+    failed: list[BaseException] = []
+    return parallel_map(run, range(len(items)), description, on_failure=release)

@@ -20,12 +20,14 @@ CLASSES = (
     "termvec.sklearn.TfidfVectorizer",
     "termvec.sparse.vectorizer.Vectorizer",
     "termvec.sparse.vocabulary.Vocabulary",
+    "termvec.sparse.vocabulary.Vocabulary",
     "termvec.tasks.kmeans.SphericalKMeans",
     "termvec.tasks.linear_classifier.LinearClassifier",
     "termvec.tasks.search_index.SearchIndex",
     "termvec.tasks.text_classifier.TextClassifier",
     "termvec.text.analyzer.Analyzer",
     "termvec.sparse.phrases.Phrases",
+    "termvec.text.phrase_table.PhraseTable",
     "termvec.text.strings.Strings",
 )
 

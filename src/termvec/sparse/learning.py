@@ -1,0 +1,54 @@
+"""Learning a vocabulary from a stream of tokens."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from termvec.runtime.errors import InputError
+from termvec.sparse.bags import BagSource, column_table, ngram_bags, word_bags
+from termvec.sparse.counting import NgramCounts, count_ngrams
+from termvec.sparse.grams import Grams
+from termvec.sparse.selection import Selection
+from termvec.sparse.tally import Totals
+from termvec.sparse.vocabulary import SINGLE_TOKENS, Vocabulary
+from termvec.text.scanner import characters_of
+from termvec.text.stream import TokenStream
+
+
+class Learnt(NamedTuple):
+    """A vocabulary in text order, its terms' totals, and the training documents' bags."""
+
+    vocabulary: Vocabulary
+    totals: Totals
+    bags: BagSource
+
+
+class NoTermsError(InputError):
+    """The documents hold no n-gram at all."""
+
+
+def learn_vocabulary(stream: TokenStream, grams: Grams, selection: Selection) -> Learnt:
+    """For "word" and "char", the stream's words must be sorted."""
+    separator: str | None = grams.separator
+    if grams.are_ambiguous(stream.words):
+        stream, grams, separator = grams.spell_out(stream).sort_words(), SINGLE_TOKENS, None
+    in_words = grams.unit == "char_wb"
+    counted = characters_of(stream.words, pad=True) if in_words else stream
+    counts = count_ngrams(counted, grams.longest, 1 if in_words else selection.min_df)
+    node_count = len(counts.lengths)
+
+    def bags(nodes: np.ndarray) -> BagSource:
+        source = _counted_bags(counted, counts, grams, column_table(nodes, node_count))
+        return word_bags(stream, source) if in_words else source
+
+    totals = bags(np.arange(node_count)).tally(node_count) if in_words else counts.totals
+    is_term = totals.df > 0 if in_words else (totals.df > 0) & (counts.lengths >= grams.shortest)
+    if not is_term.any() and not grams.lengths(stream).any():
+        raise NoTermsError("empty vocabulary; perhaps the documents only contain stop words")
+    nodes = selection.most_frequent(counts.trie.in_text_order(selection.within_bounds(totals.df, is_term)), totals)
+    return Learnt(Vocabulary(*counts.trie.keep_only(nodes), separator), totals.take(nodes), bags(nodes))
+
+
+def _counted_bags(stream: TokenStream, counts: NgramCounts, grams: Grams, column_of: np.ndarray) -> BagSource:
+    levels = counts.nodes
+    return ngram_bags(stream, grams, lambda start, end: (nodes[start:end] for nodes in levels), column_of)
