@@ -136,6 +136,9 @@ def test_a_bad_question_is_refused_with_its_line(wv, tmp_path):
         wv.evaluate_word_pairs(tmp_path / "q.txt")
     with pytest.raises(InputError, match="line 2: expected four words"):
         wv.evaluate_word_analogies(tmp_path / "q.txt")
+    (tmp_path / "q.txt").write_text("a,b,score\nwar,peace,n/a\nwar,man,1\nwar,the,2\n")
+    with pytest.raises(InputError, match="line 2: expected two words and a rating"):
+        wv.evaluate_word_pairs(tmp_path / "q.txt")
 
 
 def test_the_map_keeps_neighbours_together():

@@ -5,6 +5,7 @@ Letter case is ignored, and of words that differ only in case the most frequent 
 
 import csv
 import re
+import unicodedata
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -69,15 +70,21 @@ def _look_up(
     questions: list[list[str]], words: list[str], path: PathLike, at_least: int = 1
 ) -> tuple[np.ndarray, np.ndarray]:
     """The rows of the questions whose words are all known, and which questions those are."""
-    first_rows = dict(zip(map(str.upper, reversed(words)), reversed(range(len(words))), strict=True))
-    rows = np.array([[first_rows.get(word.upper(), -1) for word in question] for question in questions], ndmin=2)
-    is_known: Any = np.all(rows >= 0, axis=1) if questions else np.zeros(0, bool)
+    if not questions:
+        raise InputError(f"{path} holds no questions. Give lines like 'man king woman queen' or 'tiger cat 7.35'.")
+    first_rows = dict(zip(map(_fold, reversed(words)), reversed(range(len(words))), strict=True))
+    rows = np.array([[first_rows.get(_fold(word), -1) for word in question] for question in questions])
+    is_known: Any = np.all(rows >= 0, axis=1)
     if is_known.sum() < at_least:
         raise InputError(
             f"The vectors know all the words of {is_known.sum()} of the {len(questions):,} questions in {path}, "
             "which is too few to score. Use a file in their language, or a higher restrict_vocab."
         )
     return rows[is_known], is_known
+
+
+def _fold(word: str) -> str:
+    return unicodedata.normalize("NFC", word).upper()
 
 
 def _read_lines(path: PathLike) -> list[tuple[int, str]]:
@@ -104,13 +111,15 @@ def _read_analogies(path: PathLike) -> tuple[list[str], list[list[str]]]:
 
 def _read_pairs(path: PathLike) -> tuple[list[list[str]], list[float]]:
     """Two words and, in the first numeric cell after them, a rating. Titles and a header may come first."""
-    pairs, ratings = [], []
+    pairs, ratings, has_header = [], [], False
     for number, line in _read_lines(path):
         separator = next((mark for mark in "\t;|," if line.count(mark) >= 2), " ")
         cells = [cell.strip() for cell in next(csv.reader([line[:10_000]], delimiter=separator, skipinitialspace=True))]
         if rating := next(filter(_RATING.fullmatch, cells[2:]), None):
             pairs.append(cells[:2])
             ratings.append(float(rating.replace(",", ".")))
-        elif pairs:
+        elif pairs or has_header:
             raise InputError(f"{path}, line {number:,}: expected two words and a rating, as in 'tiger cat 7.35'.")
+        else:
+            has_header = separator != " " and all(cells[:3])
     return pairs, ratings

@@ -146,6 +146,9 @@ def _end_of_spaced_word(text: np.ndarray, start: int, dimensions: int) -> int:
         if end == start:
             return FAILED
     end = _trim(text, start, end)
+    for position in range(start, end):
+        if text[position] == RETURN:  # lines that end in this alone would pass for one long word
+            return FAILED
     last_part, is_last_whole = _field_before(text, start, end)
     ends_in_number = end > start and _parse_number(text, last_part)[1] != FAILED
     return FAILED if ends_in_number and (is_whole or not is_last_whole) else end

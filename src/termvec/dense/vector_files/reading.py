@@ -57,6 +57,8 @@ def _read_by_format(file: IO[bytes], limit: int, unicode_errors: str) -> Content
     sample = file.read(SAMPLE_BYTES)
     start = len(codecs.BOM_UTF8) if sample.startswith(codecs.BOM_UTF8) else 0
     file.seek(start)
+    if not sample:
+        raise Malformed("byte 0: the file is empty. Fetch it again.")
     if sample.startswith(FASTTEXT_MAGIC):
         return read_fasttext(file, limit)
     for signatures, remedy in _OTHER_FORMATS.items():

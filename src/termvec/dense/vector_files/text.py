@@ -81,13 +81,15 @@ def _blocks(file: IO[bytes]) -> Iterator[bytes]:
 
 def _count_dimensions(block: bytes) -> int:
     """The commonest count of numbers after a word, in the first lines."""
-    lines = itertools.islice(re.finditer(rb"\S[^\n]*", block), SAMPLED_LINES)
-    widths = Counter(width for line in lines if (width := _trailing_numbers(line[0].split())))
+    lines = [line[0].split() for line in itertools.islice(re.finditer(rb"\S[^\r\n]*", block), SAMPLED_LINES)]
+    widths = Counter(filter(None, map(_trailing_numbers, lines)))
     if not widths:
         raise Malformed(
             "line 1: expected a word, then numbers such as 0.25, with spaces between them. "
             "The formats read are those of word2vec, GloVe and fastText."
         )
+    if all(b"." in fields[0] and _NUMBER.fullmatch(fields[0]) for fields in lines):
+        raise Malformed("line 1: these are numbers with no words. Start each line with its word.")
     dimensions = widths.most_common(1)[0][0]
     check_dimensions(dimensions, "line 1")
     return dimensions
