@@ -15,7 +15,7 @@ from termvec.runtime.errors import InputError
 from termvec.runtime.jit import kernel
 from termvec.runtime.simd import bitmask, load, prefetch, splat, trailing_zeros
 from termvec.runtime.threads import PerThread, parallel_append, parallel_map, thread_count
-from termvec.sparse.tally import Bags, Span, Totals, tally
+from termvec.sparse.tally import Span, Totals, tally_runs
 from termvec.sparse.trie import Trie
 from termvec.text.stream import END, IDS_PER_TASK, TokenStream, translate, translation_table
 
@@ -49,7 +49,7 @@ def count_ngrams(stream: TokenStream, longest: int, min_df: int = 1) -> NgramCou
     if len(stream.ids) > MAX_TOKENS:
         raise InputError(f"{len(stream.ids):,} tokens are too many to count in one piece. Set max_memory.")
     word_count = len(stream.words)
-    words = _tally_positions(stream.ids, stream.offsets, word_count)
+    words = tally_runs(stream.ids, stream.offsets, word_count)
     levels = [Level(np.full(word_count, -1, np.int32), np.arange(word_count, dtype=np.int32), *words)]
     nodes = [stream.ids]
     first_prefix = 0
@@ -74,13 +74,6 @@ class _Prefixes(NamedTuple):
     length: int
 
 
-def _tally_positions(values: np.ndarray, offsets: np.ndarray, size: int) -> Totals:
-    def bags_of(span: Span) -> Bags:
-        return Bags(values, offsets[span[0] : span[1]], offsets[span[0] + 1 : span[1] + 1])
-
-    return tally(bags_of, split_by_size(offsets, IDS_PER_TASK), size)
-
-
 def _extend_on_grid(stream: TokenStream, prefixes: _Prefixes, min_df: int) -> tuple[Level, np.ndarray]:
     """With few prefixes and words, as for characters, every possible pair gets a cell of its own."""
     width = len(stream.words)
@@ -88,7 +81,7 @@ def _extend_on_grid(stream: TokenStream, prefixes: _Prefixes, min_df: int) -> tu
     chunks = [slice(start, start + IDS_PER_TASK) for start in range(0, len(cells), IDS_PER_TASK)]
     following = stream.ids[prefixes.length :]
     parallel_map(lambda at: _pair_up(prefixes.nodes[at], following[at], prefixes.first, width, cells[at]), chunks)
-    totals = _tally_positions(cells, stream.offsets, len(prefixes.counts) * width)
+    totals = tally_runs(cells, stream.offsets, len(prefixes.counts) * width)
     kept = np.flatnonzero(totals.df >= min_df).astype(np.int32)
     node_of_cell = np.full(len(totals.df), END, np.int32)
     node_of_cell[kept] = prefixes.first + len(prefixes.counts) + np.arange(len(kept))

@@ -5,8 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from termvec.runtime.arrays import split_by_size
 from termvec.runtime.jit import kernel
 from termvec.runtime.threads import PerThread, parallel_map
+from termvec.text.stream import IDS_PER_TASK
 
 Span = tuple[int, int]
 
@@ -36,6 +38,15 @@ def tally(bags_of: Callable[[Span], Bags], spans: Sequence[Span], size: int) -> 
         count += table[:size, 0]
         df += table[:size, 1].astype(np.int32)
     return Totals(count, df)
+
+
+def tally_runs(values: np.ndarray, offsets: np.ndarray, size: int) -> Totals:
+    """As `tally`, where document i holds `values[offsets[i]:offsets[i + 1]]`."""
+
+    def bags_of(span: Span) -> Bags:
+        return Bags(values, offsets[span[0] : span[1]], offsets[span[0] + 1 : span[1] + 1])
+
+    return tally(bags_of, split_by_size(offsets, IDS_PER_TASK), size)
 
 
 @kernel
