@@ -6,8 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from termvec.tables.escaping import printable
+from termvec.tables.paths import is_standard_output
 
 LONGEST_CELL = 240
+MOST_ROWS = 200
 
 
 def say(message: str) -> None:
@@ -40,16 +42,29 @@ def print_table(frame: Any, title: str | None = None) -> None:
     Console(highlight=False).print(table)
 
 
-def deliver(frame: Any, output: Path | None) -> None:
-    """Give a command's result: to the file `output`, else as a table on a terminal, else as CSV down the pipe."""
-    from termvec.tables.table_writer import write_table
+def deliver(result: Any, output: Path | None) -> None:
+    """Give a command's result: to the file `output`, else as a table on a terminal, else as CSV down the pipe.
+
+    `result` is a DataFrame or an Arrow table, or an iterable of them.
+    """
+    from termvec.tables.source import counted
+    from termvec.tables.table_writer import as_tables, write_table
 
     if output is None and sys.stdout.isatty():
-        print_table(frame)
+        import pyarrow as pa
+
+        count, shown = 0, []
+        for table in as_tables(result):
+            if count < MOST_ROWS:
+                shown.append(table.slice(0, MOST_ROWS - count))
+            count += len(table)
+        print_table(pa.concat_tables(shown).to_pandas())
+        if count > MOST_ROWS:
+            say(f"These are the first {MOST_ROWS} of {count:,} rows. For all of them, add -o results.csv.")
         return
-    count = write_table(frame, output)
-    if output is not None and output.stem != "-":
-        say(f"Wrote {count:,} row{'s' * (count != 1)} to {output}.")
+    count = write_table(result, output)
+    if not is_standard_output(output):
+        say(f"Wrote {counted(count, 'row')} to {output}.")
 
 
 def _cell(value: Any) -> str:

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from termvec.runtime.errors import InputError
-from termvec.tables.source import TEXT, Source, shortened
+from termvec.tables.source import TEXT, TEXTS, Source, shortened
 
 TEXT_NAMES = ("text", "review", "comment", "message", "body", "content", "sentence", "document", "tweet")
 LABEL_NAMES = ("label", "labels", "class", "category", "target")
@@ -71,6 +71,8 @@ def choose_text(source: Source, others: Sequence[int]) -> int:
         return free[0]
     named = [position for position in free if folded(source.names[position]) == "text"]
     piece = next(source.pieces(free), None) if free and not named else None
+    if free and not named and piece is None:
+        return free[0]  # there are no rows, which the reader reports
     cells = dict(zip(free, piece.columns, strict=True)) if piece else {}
     worded = [position for position in cells if _share(cells[position], r"\pL") > 0.5]
     prose = [p for p in worded if _is_prose(cells[p]) or folded(source.names[p]) in TEXT_NAMES]
@@ -108,7 +110,9 @@ def is_list(cells: pa.Array) -> bool:
 def as_text(cells: pa.Array) -> pa.Array:
     """Cells of any type as strings, with a list's items joined by spaces. Missing values, NaN included, are null."""
     if is_list(cells) and not pa.types.is_nested(cells.type.value_type):
-        return pc.binary_join(cells.cast(pa.large_list(TEXT)), pa.scalar(" ", TEXT))
+        lists = cells.cast(TEXTS)
+        filled = pa.LargeListArray.from_arrays(lists.offsets, lists.values.fill_null(""))
+        return pc.if_else(lists.is_null(), None, pc.binary_join(filled, pa.scalar(" ", TEXT)))
     if pa.types.is_floating(cells.type):
         cells = pc.if_else(pc.is_nan(cells), None, cells)
     try:

@@ -11,7 +11,7 @@ from termvec.runtime.errors import InputError
 from termvec.tables.grid import grid_source
 from termvec.tables.header import TOP_ROWS, is_column_name
 from termvec.tables.input_file import TextFile
-from termvec.tables.sniffing import Record, sniff
+from termvec.tables.sniffing import Record, sniff_dialects
 from termvec.tables.source import Layout, Source
 
 SAMPLE_LINES = 2000
@@ -66,38 +66,46 @@ def delimited_source(text: TextFile, layout: Layout, dialect: Dialect) -> Source
 
 
 def find_dialect(lines: list[str], layout: Layout) -> Dialect:
-    """The user's settings, then the sniffer's, where they fit the first lines better than standard quoting does."""
+    """The user's settings; for the rest, whichever of the standard and the sniffer's proposals fits the first lines."""
     lines = lines[layout.skip or 0 :][:SAMPLE_LINES]
-    separator = _character("--separator", layout.separator)
+    separator, quote = _character("--separator", layout.separator), _character("--quote", layout.quote)
     if separator is None and layout.format == "tsv" and any("\t" in line for line in lines):
         separator = "\t"
     if separator is None and _has_lone_header(lines, layout):
         separator = _NO_SEPARATOR
-    sample = "".join(line for line in lines if not line.isspace())
-    sniffed = sniff(sample, None if separator == _NO_SEPARATOR else separator, ignore_errors=True)
-    separator = separator or (sniffed.separator if sniffed else ",")
-    first = next((line for line in lines if separator in line), "")
-    standard = Dialect(separator, padded=0 < first.count(separator) == first.count(f"{separator} "))
-    if layout.quote is not None:
-        quote = _character("--quote", layout.quote)
-        return standard._replace(quote=None if quote == _NO_SEPARATOR else quote)
-    candidates = [standard]
-    if sniffed and sniffed.quote:
-        escape = sniffed.escape if sniffed.escape == "\\" else None
-        proposed = standard._replace(quote=sniffed.quote, escape=escape)
-        candidates.insert(0 if sniffed.quote != standard.quote and not escape else 1, proposed)
-    if separator == "\t":  # tab-separated files are often written with no quoting at all
-        candidates.append(standard._replace(quote=None))
-    return max(candidates, key=lambda dialect: _lines_that_fit(dialect, lines))
+    candidates = [Dialect(separator or ("\t" if layout.format == "tsv" else ","))]
+    for sniffed in sniff_dialects(lines, None if separator == _NO_SEPARATOR else separator):
+        candidates.append(Dialect(separator or sniffed.separator))
+        if sniffed.quote:
+            escape = sniffed.escape if sniffed.escape != sniffed.quote else None
+            candidates.append(Dialect(separator or sniffed.separator, sniffed.quote, escape))
+    # Tab-separated files are often written with no quoting at all.
+    candidates += [Dialect("\t", None) for dialect in candidates if dialect.separator == "\t"]
+    if quote is not None:
+        candidates = [dialect._replace(quote=None if quote == _NO_SEPARATOR else quote) for dialect in candidates]
+    padded = (dialect._replace(padded=_is_padded(lines, dialect.separator)) for dialect in candidates)
+    usable = [dialect for dialect in dict.fromkeys(padded) if dialect.separator not in (dialect.quote, dialect.escape)]
+    if not usable:
+        raise InputError("The separator and the quote must be different characters. Check --separator and --quote.")
+    return max(usable, key=lambda dialect: _fit(dialect, lines))
 
 
-def _lines_that_fit(dialect: Dialect, lines: list[str]) -> int:
-    """How many of the lines belong to records of the usual width."""
+def _fit(dialect: Dialect, lines: list[str]) -> tuple[float, bool, bool]:
+    """How many of the lines belong to records of the usual width, and then what settles a tie."""
+    records = dialect.sample(lines)
     lines_by_width: Counter[int] = Counter()
-    for record in dialect.sample(lines):
-        # An apostrophe at the start of one text and the end of another is no reason to join their rows.
-        lines_by_width[len(record)] += 1 + (sum(cell.count("\n") for cell in record) if dialect.quote == '"' else 0)
-    return max(lines_by_width.values(), default=0)
+    for record in filter(None, records):
+        lines_by_width[len(record)] += 1 + "".join(record).count("\n")
+    width, fitting = next(iter(lines_by_width.most_common(1)), (0, 0))
+    # Any text is one column under a separator that it lacks, so that counts for less.
+    share = fitting if width > 1 else fitting / 2
+    # Sentences hold commas but no tabs. And an apostrophe that starts one text and ends another must not join rows.
+    return share, width > 1 and dialect.separator != ",", dialect.quote == "'" and len(records) == len(lines)
+
+
+def _is_padded(lines: list[str], separator: str) -> bool:
+    first = next((line for line in lines if separator in line), "")
+    return separator != " " and 0 < first.count(separator) == first.count(f"{separator} ")
 
 
 def _has_lone_header(lines: list[str], layout: Layout) -> bool:

@@ -63,7 +63,7 @@ def _file_source(file: InputFile, layout: Layout) -> Source:
         return lines_source(text, layout)
     head = text.head()[: SAMPLE_LINES + (layout.skip or 0)]
     first = next((line for line in head if line.strip()), "")
-    if format == "jsonl" or (format is None and is_json_record(first)):
+    if format == "jsonl" or (format is None and (is_json_record(first) or first in ("[\n", "{\n"))):
         return json_source(text)
     if format == "fasttext" or (format is None and LABEL_PREFIX in first):
         return fasttext_source(text, layout)

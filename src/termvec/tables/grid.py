@@ -1,5 +1,6 @@
 """Rows of cells, from a CSV file or a sheet, as a table. No row goes missing or moves without a word."""
 
+import re
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
@@ -13,10 +14,21 @@ from termvec.runtime.errors import InputError, TermvecWarning
 from termvec.tables.columns import distinct_names, is_blank
 from termvec.tables.header import find_header
 from termvec.tables.sniffing import Record
-from termvec.tables.source import TEXTS, Layout, Piece, Source, counted, grouped, shortened, without_blank_end
+from termvec.tables.source import (
+    BYTES_PER_OBJECT,
+    TEXTS,
+    Layout,
+    Piece,
+    Source,
+    counted,
+    grouped,
+    shortened,
+    without_blank_end,
+)
 
 _SAMPLE_ROWS = 1000
 _SAMPLE_CELL = 2000
+_TOTAL = re.compile(r"(grand )?totals?:?", re.IGNORECASE)
 
 
 def grid_source(
@@ -41,14 +53,18 @@ def grid_source(
         if width == 1:  # here a blank row is an empty text, which keeps its place
             rows = without_blank_end(rows, lambda record: not record or record[0].isspace())
         table = _Table(name, width, rows_above, remedy)
-        for group in grouped(rows, lambda step: sum(map(len, chain.from_iterable(step))) + 64 * width * len(step)):
+        for group in grouped(rows, _size):
             yield table.piece(group, positions)
         source.left_out["blank row"] = table.blank_rows
-        table.warn_of_short_rows()
+        table.warn()
 
     names = distinct_names(sample[start] if has_header else [""] * width)
     source = Source(name, names, pieces, details if has_header else [*details, "no header"])
     return source
+
+
+def _size(records: list[Record]) -> int:
+    return sum(map(len, chain.from_iterable(records))) + BYTES_PER_OBJECT * sum(map(len, records))
 
 
 class _Table:
@@ -57,6 +73,7 @@ class _Table:
     def __init__(self, name: str, width: int, rows_above: int, remedy: str) -> None:
         self.name, self.width, self.remedy = name, width, remedy
         self.rows_seen = rows_above
+        self.last_record: Record = []
         self.blank_rows = self.short_rows = 0
         self.first_short = self.last_short = self.last_short_width = 0
 
@@ -73,6 +90,8 @@ class _Table:
                 kept[row] = any(map(str.strip, records[row]))
             self.blank_rows += len(records) - int(kept.sum())
             starts, numbers = starts[kept], numbers[kept]
+        if len(starts):
+            self.last_record = records[starts[-1] // self.width]
         return Piece([pc.take(cells, starts + position) for position in positions], numbers)
 
     def _fitted(self, record: Record, number: int) -> Record:
@@ -92,11 +111,13 @@ class _Table:
             self.last_short, self.last_short_width = number, len(record)
         return record[: self.width] + [""] * (self.width - len(record))
 
-    def warn_of_short_rows(self) -> None:
+    def warn(self) -> None:
         if self.short_rows:
-            warnings.warn(
+            message = (
                 f"{self.name} has {counted(self.short_rows, 'row')} with fewer than {self.width} cells, starting at "
-                f"row {self.first_short:,}. The cells missing from the end were read as empty.",
-                TermvecWarning,
-                stacklevel=2,
+                f"row {self.first_short:,}. The cells missing from the end were read as empty."
             )
+            warnings.warn(message, TermvecWarning, stacklevel=2)
+        if self.width > 1 and _TOTAL.fullmatch(next(filter(None, self.last_record), "")):
+            message = f"{self.name} ends with what looks like a row of totals. It was read as data: delete it if not."
+            warnings.warn(message, TermvecWarning, stacklevel=2)

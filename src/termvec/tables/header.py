@@ -38,14 +38,15 @@ def _first_row(name: str, rows: list[Record], positions: list[int], layout: Layo
     usual = [c for c, cells in enumerate(zip(*rows, strict=True)) if 2 * sum(map(bool, cells)) >= len(rows)]
     spanning = [r for r, row in enumerate(rows[:TOP_ROWS]) if all(row[c].strip() for c in usual[1:] or usual)] or [0]
     for r, row in enumerate(rows[:TOP_ROWS]):
-        is_wide = r in spanning or sum(map(bool, row)) > 1
-        if is_wide and _names_the_asked(row, layout, exactly=r != spanning[0]):
+        if (r in spanning or sum(map(bool, row)) > 1) and _spells_out_the_asked(row, rows, layout):
             return r
     first = spanning[0]
+    if _names_the_asked(rows[first], layout):
+        return first
     after_gap = [r for r in spanning[1:] if positions[r] > positions[r - 1] + 1]
     if after_gap and rows[after_gap[0]] != rows[first] and header_by_types(rows[after_gap[0] :]):
         other = after_gap[0]
-    elif first == 0 or _is_header(rows[first:], layout):
+    elif first == 0 or positions[first] > positions[first - 1] + 1 or _is_header(rows[first:], layout):
         return first
     elif sum(map(bool, rows[0])) > 1 and positions[first] == positions[0] + first:
         return 0  # no title, just a first row with empty cells
@@ -58,10 +59,16 @@ def _first_row(name: str, rows: list[Record], positions: list[int], layout: Layo
     )
 
 
-def _names_the_asked(row: Record, layout: Layout, exactly: bool = False) -> bool:
-    if exactly:
-        return bool(layout.asked) and set(map(folded, layout.asked)) <= set(map(folded, row))
+def _names_the_asked(row: Record, layout: Layout) -> bool:
     return bool(layout.asked) and all(matches(row, name) for name in layout.asked)
+
+
+def _spells_out_the_asked(row: Record, rows: list[Record], layout: Layout) -> bool:
+    """Whether the row holds every name in full, and not as one of its column's values."""
+    asked = set(map(folded, layout.asked))
+    holding = [c for c, cell in enumerate(row) if folded(cell) in asked]
+    is_value = any(other[c] == row[c] and other != row for c in holding for other in rows)
+    return bool(asked) and {folded(row[c]) for c in holding} == asked and not is_value
 
 
 def _is_header(rows: list[Record], layout: Layout) -> bool | None:

@@ -31,7 +31,7 @@ _CONTEXT_BYTES = 2**12
 _ENCODINGS = (
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
     *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp1258", "cp874"),
-    *("cp932", "euc-jp", "cp949", "gb18030", "big5", "koi8-r", "cp866", "iso8859-2", "mac-roman", "cp850"),
+    *("cp932", "euc-jp", "cp949", "gb18030", "big5", "koi8-r", "cp866", "iso8859-2", "mac-roman"),
 )
 
 
@@ -74,9 +74,9 @@ class InputFile:
                 raise InputError(f"{self.name} is damaged or cut short ({error}). Get a new copy.") from error
 
     def detect_encoding(self) -> str | None:
-        """The encoding according to chardet, or None if this is not text."""
+        """The encoding, or None if this is not text."""
         evidence = self._evidence()
-        if evidence.isascii() and b"\0" not in evidence:
+        if _is_nearly_all_utf8(evidence):
             return "utf-8"
         import chardet
 
@@ -138,6 +138,13 @@ class TextFile:
             with contextlib.suppress(UnicodeError):
                 return next((number for number, line in enumerate(text, 1) if "\ufffd" in line), 1)
             return 1
+
+
+def _is_nearly_all_utf8(data: bytes) -> bool:
+    """One stray byte makes chardet name a code page, which would garble every other accent. It must be an error."""
+    valid = data.decode(errors="ignore")
+    stray_bytes, accents = len(data) - len(valid.encode()), len(valid) - len(valid.encode("ascii", "ignore"))
+    return b"\0" not in data and 3 * stray_bytes <= accents
 
 
 def format_suffix(path: Path) -> str:

@@ -1,8 +1,9 @@
-"""JSON Lines, or one JSON array. Numbers are kept as they were typed."""
+"""JSON Lines, or one JSON document. Numbers are kept as they were typed."""
 
+import contextlib
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -11,17 +12,20 @@ import pyarrow as pa
 from termvec.runtime.errors import InputError
 from termvec.tables.columns import distinct_names
 from termvec.tables.input_file import TextFile
-from termvec.tables.source import BYTES_PER_OBJECT, TEXT, TEXTS, Piece, Source, grouped
+from termvec.tables.source import TEXT, TEXTS, Piece, Source, grouped
 
-_decode = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda name: None, strict=False).decode
+_DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda name: None, strict=False)
+_NOT_SPACE = re.compile(r"\S")
 _HALF_A_PAIR = re.compile("[\ud800-\udfff]")
 
 Numbered = tuple[int, int, dict[str, Any]]  # a record's row number, its size, and its fields
 
 
 def json_source(text: TextFile) -> Source:
-    is_array = "".join(text.head()).lstrip().startswith("[")
-    records = _array_records if is_array else _line_records
+    first = next((line.strip() for line in text.head() if line.strip()), "")
+    is_one_document = len(text.head()) == 1 and text.file.suffix == ".json"
+    by_line = not is_one_document and (is_json_record(first) or not first.startswith(("[", "{")))
+    records = _line_records if by_line else _document_records
     # A key may first appear in the last record, so the columns take a pass of their own.
     keys: dict[str, Any] = {}
     lists: set[str] = set()
@@ -39,38 +43,51 @@ def json_source(text: TextFile) -> Source:
             columns = [_column([record.get(key) for _, _, record in group], key in lists) for key in wanted]
             yield Piece(columns, np.array([number for number, _, _ in group]))
 
-    return Source(text.name, distinct_names(order), pieces, ["JSON" if is_array else "JSON Lines", text.encoding])
+    return Source(text.name, distinct_names(order), pieces, ["JSON Lines" if by_line else "JSON", text.encoding])
 
 
 def is_json_record(line: str) -> bool:
     try:
-        return isinstance(_decode(line), dict)
+        return isinstance(_DECODER.decode(line), dict)
     except (ValueError, RecursionError):
         return False
 
 
 def _line_records(text: TextFile) -> Iterator[Numbered]:
-    for number, line in enumerate(text.lines(), 1):
-        if not line.isspace():
-            yield number, len(line), _fields(_parse(text.name, line.lstrip("\ufeff"), number))
+    number = 0
+    with _explained(text.name, lambda: number):
+        for number, line in enumerate(text.lines(), 1):
+            if not line.isspace():
+                yield number, len(line), _fields(_DECODER.decode(line.lstrip("\ufeff")))
 
 
-def _array_records(text: TextFile) -> Iterator[Numbered]:
-    for number, value in enumerate(_parse(text.name, "".join(text.lines()), 1), 1):
-        yield number, BYTES_PER_OBJECT, _fields(value)
+def _document_records(text: TextFile) -> Iterator[Numbered]:
+    """The items of an array, bare or as the only one in an object, or else objects spread over several lines."""
+    source, values, end = "".join(text.lines()), [], 0
+    with _explained(text.name, lambda: 1):
+        while start := _NOT_SPACE.search(source, end):
+            value, end = _DECODER.raw_decode(source, start.start())
+            values.append(value)
+    if len(values) == 1:
+        inner = values[0].values() if type(values[0]) is dict else ()
+        arrays = [field for field in inner if type(field) is list and field and type(field[0]) is dict]
+        values = values[0] if type(values[0]) is list else arrays[0] if len(arrays) == 1 else values
+    for number, value in enumerate(values, 1):
+        yield number, len(source) // len(values), _fields(value)
 
 
-def _parse(name: str, source: str, first_line: int) -> Any:
+@contextlib.contextmanager
+def _explained(name: str, first_line: Callable[[], int]) -> Iterator[None]:
     try:
-        return _decode(source)
+        yield
     except json.JSONDecodeError as error:
-        line = first_line + source.rstrip().count("\n", 0, error.pos)
+        line = first_line() + error.doc.rstrip().count("\n", 0, error.pos)
         raise InputError(
             f"{name}: line {line:,} is not valid JSON ({error.msg.removesuffix(' at')}). "
             "The file must hold one object on each line, or one array of objects."
         ) from error
     except RecursionError:
-        raise InputError(f"{name}: line {first_line:,} is nested too deeply to read. Flatten it.") from None
+        raise InputError(f"{name}: line {first_line():,} is nested too deeply to read. Flatten it.") from None
 
 
 def _fields(value: Any) -> dict[str, Any]:

@@ -63,8 +63,9 @@ def check_outputs(
 
     `table` is one more output, bound for `write_table`. None is ignored everywhere.
     """
-    if table is not None and not is_standard_output(table):
+    if table is not None and str(table) != STANDARD_STREAM:
         check_suffix(table, TABLE_SUFFIXES)
+    if not is_standard_output(table):
         outputs = (table, *outputs)
     sources = [source for path in inputs if path is not None for source in _named_by(path)]
     taken = set()

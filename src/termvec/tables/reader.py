@@ -21,6 +21,7 @@ from termvec.tables.source import TEXT, Layout, Piece, Source, counted, shortene
 Column = str | int
 
 BATCH_BYTES = 32 * 2**20
+_ROWS_NAMED = 3
 _SEAM = "\n\n"  # between joined columns: no n-gram crosses a blank line
 
 
@@ -110,7 +111,9 @@ class Reader:
                 elif tally.names:
                     rows = _like(first, rows, source.name, tally.names[0])
                 tally.rows += len(rows)
-                tally.empty += int(is_blank(rows.texts).sum())
+                empty = rows.numbers[is_blank(rows.texts)]
+                tally.empty += len(empty)
+                tally.first_empty = [*tally.first_empty, *empty[:_ROWS_NAMED]][:_ROWS_NAMED]
                 yield rows
             tally.names.append(source.name)
             tally.details |= dict.fromkeys(source.details)
@@ -151,6 +154,7 @@ class _Tally:
     label_column: str | None = None
     rows: int = 0
     empty: int = 0
+    first_empty: list[int] = field(default_factory=list)
 
     def __str__(self) -> str:
         where = self.names[0] if len(self.names) == 1 else counted(len(self.names), "file")
@@ -158,6 +162,9 @@ class _Tally:
         if self.label_column is not None:
             facts.append(f"labels from {shortened(self.label_column)!r}")
         facts.append(counted(self.empty, "empty text"))
+        if self.empty and len(self.names) == 1:
+            numbers = ", ".join([*map(str, self.first_empty), *["..."] * (self.empty > _ROWS_NAMED)])
+            facts[-1] += f" (row{'s' * (self.empty > 1)} {numbers})"
         facts += [f"{counted(count, what)} left out" for what, count in self.left_out.items()]
         return f"Read {counted(self.rows, 'row')} from {where} ({', '.join(self.details)}): {', '.join(facts)}."
 

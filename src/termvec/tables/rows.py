@@ -1,5 +1,6 @@
 """The rows that were read."""
 
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -7,7 +8,6 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from termvec.tables.columns import as_text, distinct_names
 from termvec.tables.table_writer import as_table
@@ -51,7 +51,10 @@ class Rows:
         return pa.table([*self.table.columns, *results.columns], names=names)
 
     def _cells(self, name: str) -> list[str | None]:
-        return [cell or None for cell in pc.utf8_trim_whitespace(as_text(self.table[name])).to_pylist()]
+        # Each distinct cell is spelled once. Composing its accents makes a label typed on a Mac equal to the others.
+        cells = as_text(self.table[name].combine_chunks()).fill_null("").dictionary_encode()
+        distinct = [unicodedata.normalize("NFC", cell.strip()) or None for cell in cells.dictionary.to_pylist()]
+        return np.array(distinct, object)[cells.indices.to_numpy()].tolist()
 
 
 def concatenate(parts: Sequence[Rows]) -> Rows:

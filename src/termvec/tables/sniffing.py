@@ -8,6 +8,7 @@ import functools
 import io
 import os
 import tempfile
+from itertools import accumulate
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,6 +16,8 @@ Record = list[str]
 
 _NOTHING = "(empty)"
 _LONGEST_CELL = 100
+_LONGEST_LINE = 2**18
+_MOST_COLUMNS = 100
 
 
 class Sniffed(NamedTuple):
@@ -25,11 +28,21 @@ class Sniffed(NamedTuple):
     has_typed_column: bool
 
 
-def sniff(sample: str, separator: str | None = None, **settings: str | bool) -> Sniffed | None:
-    """DuckDB's view of a sample, or None if it has none."""
+def sniff_dialects(lines: list[str], separator: str | None) -> list[Sniffed]:
+    """The sniffer's proposals when every line must fit, and when some need not."""
+    lines = [line for line in lines if len(line) < _LONGEST_LINE and not line.isspace()]
+    # The lines may stop within a quoted cell, which no dialect fits.
+    quotes = accumulate(line.count('"') for line in lines)
+    whole = max((end for end, count in enumerate(quotes, 1) if count % 2 == 0), default=len(lines))
+    strict = _sniff("".join(lines[:whole]), separator)
+    lenient = _sniff("".join(lines), separator, ignore_errors=True)
+    return [proposal for proposal in (strict, lenient) if proposal]
+
+
+def _sniff(sample: str, separator: str | None, **settings: str | bool) -> Sniffed | None:
     import duckdb
 
-    settings = {"comment": "", "skip": "0", "max_line_size": str(4 * len(sample) + 1024), **settings}
+    settings = {"comment": "", "max_line_size": str(4 * len(sample) + 1024), **settings}
     if separator:
         settings["delim"] = separator
     arguments = "".join(f", {name} = ${name}" for name in settings)
@@ -47,12 +60,12 @@ def sniff(sample: str, separator: str | None = None, **settings: str | bool) -> 
 
 def header_by_types(records: list[Record]) -> bool | None:
     """Whether the first record is a header, going by columns of numbers or dates. None if there are none."""
-    filled = [position for position, cell in enumerate(records[0]) if cell.strip()]
+    # An empty cell fits any type, so the unnamed index that pandas writes would pass for data.
+    filled = [position for position, cell in enumerate(records[0]) if cell.strip()][:_MOST_COLUMNS]
     sample = io.StringIO()
     writer = csv.writer(sample, lineterminator="\n", quoting=csv.QUOTE_ALL)
-    # Each column is only asked about its type, which an empty cell does not tell.
     writer.writerows([record[position].strip()[:_LONGEST_CELL] for position in filled] for record in records)
-    found = sniff(sample.getvalue(), ",", quote='"', escape='"') if filled and len(records) > 1 else None
+    found = _sniff(sample.getvalue(), ",", quote='"', escape='"', skip="0") if filled and len(records) > 1 else None
     return found.has_header if found and found.has_typed_column else None
 
 

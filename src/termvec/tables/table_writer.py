@@ -29,7 +29,7 @@ def write_table(data: Any, path: PathLike | None = None) -> int:
     The suffix of `path` gives the format: .csv, .tsv, .jsonl or .parquet. None or "-" is CSV on standard output, and
     "-.jsonl" is JSON Lines there. A DataFrame's index is not written.
     """
-    tables = map(as_table, [data] if hasattr(data, "columns") else data)
+    tables = as_tables(data)
     if (first := next(tables, None)) is None:
         raise InputError("There is no table to write.")
     count = 0
@@ -38,7 +38,7 @@ def write_table(data: Any, path: PathLike | None = None) -> int:
         nonlocal count
         for table in chain([first], tables):
             count += len(table)
-            yield from (table if table.schema == first.schema else table.cast(first.schema)).to_batches(_ROWS_PER_WRITE)
+            yield from table.to_batches(_ROWS_PER_WRITE)
 
     to_file = path is not None and not is_standard_output(path)
     suffix = check_suffix(path, TABLE_SUFFIXES) if path is not None and (to_file or Path(path).suffix) else ".csv"
@@ -50,6 +50,14 @@ def write_table(data: Any, path: PathLike | None = None) -> int:
         else:
             _write_delimited(first.schema, batches(), file, "," if suffix == ".csv" else "\t", marked=to_file)
     return count
+
+
+def as_tables(data: Any) -> Iterator[pa.Table]:
+    """One table or an iterable of them, as Arrow tables with the types of the first."""
+    schema = None
+    for table in map(as_table, [data] if hasattr(data, "columns") else data):
+        schema = schema or table.schema
+        yield table if table.schema == schema else table.cast(schema)
 
 
 def as_table(data: Any) -> pa.Table:

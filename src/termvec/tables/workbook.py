@@ -33,7 +33,7 @@ def workbook_source(file: InputFile, layout: Layout) -> Source:
         ) from error
     if not filled:
         raise InputError(f"{file.name} has no cells to read. Check that it was saved in full, and --sheet.")
-    if len(filled) > 1:
+    if len(filled) > 1 and layout.asked:
         filled = [sheet for sheet in filled if _has_the_asked(file.name, sheet, layout)] or filled
     if len(filled) > 1:
         listed = ", ".join(repr(sheet.name) for sheet in filled)
