@@ -24,6 +24,7 @@ COMMANDS = {
     "index": "Build a search index of texts.",
     "search": "Search an index.",
     "match": "Join two lists on similar spellings, or find near-duplicates.",
+    "cluster": "Group texts by topic.",
     "train": "Train a classifier, and score it on held-out rows.",
     "predict": "Label texts with a trained classifier.",
     "compare": "Find which representation classifies your texts best.",
