@@ -60,11 +60,21 @@ def _write(X: Any, output: Path, vectorizer: Any, labels: list[str | None] | Non
     from termvec.tables.matrix_writer import write_matrix
 
     is_sparse = hasattr(X, "nnz")
-    has_terms = is_sparse and not getattr(vectorizer, "n_features", None)
-    _, *others = write_matrix(X, output, vectorizer.get_feature_names_out() if has_terms else None, labels)
+    _, *others = write_matrix(X, output, _terms(vectorizer) if is_sparse else None, labels)
     values = f"{X.nnz:,} stored values" if is_sparse else "dense"
     also = f", with {' and '.join(map(str, others))}" if others else ""
     say(f"Wrote a {X.shape[0]:,} x {X.shape[1]:,} matrix ({values}) to {output}{also}.")
     for kind in ("terms", "labels"):
         if (path := beside(output, kind)).exists() and path not in others:
             say(f"Warning: {path} is from an earlier run, and does not describe this matrix.")
+
+
+def _terms(model: Any) -> Any:
+    """The names of a sparse matrix's columns, or None if they are hashed."""
+    steps = [step for _, step in getattr(model, "steps", [("", model)])]
+    vectorizer = next((step for step in steps if hasattr(step, "vocabulary")), None)
+    if vectorizer is None or getattr(vectorizer, "n_features", None):
+        return None
+    if isinstance(vectorizer, tv.Vectorizer) and vectorizer.vocabulary is None:
+        return vectorizer.terms()["term"]  # no Python object for each of millions of terms
+    return vectorizer.get_feature_names_out()

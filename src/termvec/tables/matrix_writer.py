@@ -13,7 +13,7 @@ import scipy.sparse as sp
 from termvec.runtime.errors import InputError
 from termvec.tables.paths import MATRIX_SUFFIXES, PathLike, atomic_write, beside, check_suffix
 from termvec.tables.source import TEXT
-from termvec.tables.table_writer import write_table
+from termvec.tables.table_writer import as_lines, joined, joined_runs, write_table
 
 _VALUES_PER_BLOCK = 2**20
 
@@ -51,24 +51,14 @@ def write_matrix(X: Any, path: PathLike, terms: Any = None, labels: Sequence[str
 
 
 def _as_strings(values: Any) -> pa.Array:
-    if isinstance(values, pa.ChunkedArray):
-        values = values.combine_chunks()
-    return (values if isinstance(values, pa.Array) else pa.array(values, from_pandas=True)).cast(TEXT)
+    array = values if isinstance(values, pa.Array | pa.ChunkedArray) else pa.array(values, from_pandas=True)
+    return (array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array).cast(TEXT)
 
 
 def _one_a_line(values: pa.Array) -> Any:
     """Line ends within a value, which character n-grams can hold, are spelled \\n and \\r."""
     values = pc.replace_substring(pc.replace_substring(values.fill_null(""), "\n", "\\n"), "\r", "\\r")
-    return _lines(values)
-
-
-def _lines(values: pa.Array) -> Any:
-    ended = pa.concat_arrays([values, pa.array([""], TEXT)])
-    return _joined_runs(ended, [0, len(ended)], "\n")[0].as_buffer()
-
-
-def _joined_runs(values: pa.Array, offsets: Any, separator: str) -> pa.Array:
-    return pc.binary_join(pa.LargeListArray.from_arrays(offsets, values), pa.scalar(separator, TEXT))
+    return as_lines(values)
 
 
 def _blocks(X: Any) -> Iterator[tuple[slice, Any]]:
@@ -96,8 +86,8 @@ def _write_svmlight(X: Any, file: IO[bytes], labels: pa.Array | None) -> None:
     for rows, block in _blocks(X):
         block = sp.csr_matrix(block).sorted_indices()
         columns, values = pa.array(block.indices.astype(np.int64) + 1).cast(TEXT), pa.array(block.data).cast(TEXT)
-        pairs = _joined_runs(pc.binary_join_element_wise(columns, values, pa.scalar(":", TEXT)), block.indptr, " ")
-        file.write(_lines(pc.binary_join_element_wise(targets[rows], pairs, pa.scalar(" ", TEXT))))
+        pairs = joined_runs(joined(columns, ":", values), block.indptr, " ")
+        file.write(as_lines(joined(targets[rows], " ", pairs)))
 
 
 def _targets(labels: pa.Array | None, rows: int) -> pa.Array:

@@ -17,6 +17,7 @@ from termvec.tables.input_file import InputFile
 from termvec.tables.paths import STANDARD_STREAM, PathLike, expand
 from termvec.tables.rows import Rows, concatenate
 from termvec.tables.source import TEXT, Layout, Piece, Source, counted, shortened
+from termvec.tables.table_writer import joined
 
 Column = str | int
 
@@ -182,7 +183,7 @@ def _as_rows(source: Source, choice: _Choice, piece: Piece) -> Rows:
     texts, *more = (as_text(cells[position]).fill_null("") for position in choice.texts)
     for other in more:
         seam = pc.if_else(is_blank(texts) | is_blank(other), "", _SEAM).cast(TEXT)
-        texts = pc.binary_join_element_wise(texts, other, seam)
+        texts = joined(texts, seam, other)
     return Rows(
         texts=pa.chunked_array([texts]),
         table=pa.table(piece.columns, names=[names[position] for position in choice.read]),

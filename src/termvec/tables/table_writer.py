@@ -43,6 +43,8 @@ def write_table(data: Any, path: PathLike | None = None) -> int:
     to_file = path is not None and not is_standard_output(path)
     suffix = check_suffix(path, TABLE_SUFFIXES) if path is not None and (to_file or Path(path).suffix) else ".csv"
     with _opened(path) as file:
+        if suffix == ".parquet" and isinstance(file, _Terminal):
+            raise InputError("Parquet cannot be shown on a terminal. Write it to a file or a pipe.")
         if suffix == ".parquet":
             _write_parquet(first.schema, batches(), file)
         elif suffix == ".jsonl":
@@ -81,11 +83,6 @@ class _Terminal:
     def writelines(self, chunks: Iterable[bytes]) -> None:
         sys.stdout.writelines(printable(str(chunk, "utf-8")) for chunk in chunks)
 
-    def write(self, chunk: bytes) -> None:
-        raise InputError("Parquet cannot be shown on a terminal. Write it to a file or a pipe.")
-
-    closed = False
-
 
 @contextlib.contextmanager
 def _opened(path: PathLike | None) -> Iterator[Any]:
@@ -118,8 +115,7 @@ def _write_delimited(
 def _lines(columns: list[pa.Array], separator: str) -> Any:
     """The bytes of these rows."""
     cells = [_cells(column, alone=len(columns) == 1) for column in columns]
-    lines = _joined(pc.binary_join_element_wise(*cells, pa.scalar(separator, TEXT)), "\n")
-    return pc.binary_join(pa.LargeListArray.from_arrays([0, len(lines)], lines), pa.scalar("", TEXT))[0].as_buffer()
+    return as_lines(pc.binary_join_element_wise(*cells, pa.scalar(separator, TEXT)))
 
 
 def _cells(column: pa.Array, alone: bool) -> pa.Array:
@@ -129,16 +125,24 @@ def _cells(column: pa.Array, alone: bool) -> pa.Array:
         is_formula = pc.match_substring_regex(cells, _FORMULA)
         if is_formula.true_count:
             is_formula = pc.and_not(is_formula, pc.match_substring_regex(cells, _NUMBER))
-            cells = pc.if_else(is_formula, _joined("'", cells), cells)
+            cells = pc.if_else(is_formula, joined("'", cells), cells)
     # Any separator is quoted, since a spreadsheet may split on another one and so start a cell within the text.
     needs_quotes = pc.match_substring_regex(cells, r'[",;\t\r\n]' + ("|^ *$" if alone else ""))
     if not needs_quotes.true_count:
         return cells
-    return pc.if_else(needs_quotes, _joined('"', pc.replace_substring(cells, '"', '""'), '"'), cells)
+    return pc.if_else(needs_quotes, joined('"', pc.replace_substring(cells, '"', '""'), '"'), cells)
 
 
-def _joined(*parts: pa.Array | str) -> pa.Array:
+def joined(*parts: pa.Array | str) -> pa.Array:
     return pc.binary_join_element_wise(*(pa.scalar(p, TEXT) if isinstance(p, str) else p for p in (*parts, "")))
+
+
+def joined_runs(texts: pa.Array, offsets: Any, separator: str) -> pa.Array:
+    return pc.binary_join(pa.LargeListArray.from_arrays(offsets, texts), pa.scalar(separator, TEXT))
+
+
+def as_lines(texts: pa.Array) -> pa.Buffer:
+    return joined_runs(joined(texts, "\n"), [0, len(texts)], "")[0].as_buffer()
 
 
 def _json_lines(batch: pa.RecordBatch) -> bytes:
