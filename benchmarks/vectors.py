@@ -18,6 +18,7 @@ TRANSFORMER = "Xenova/all-MiniLM-L6-v2"
 
 
 def run(data):
+    warnings.filterwarnings("ignore", "The vectors know")  # a few reviews have no known word
     reviews = texts(data, "Yelp")
     corpus = tv.Corpus(reviews)
     yield from sample_files(data)
@@ -27,7 +28,7 @@ def run(data):
         yield from pooling(wv, reviews[:50_000])
     yield from queries(wv, data)
     for method in ("mean", "tfidf", "sif"):
-        yield paraphrase(f"{method} pooling", "trained on Yelp", tv.DocumentEmbedder(wv, method).fit(corpus))
+        yield paraphrase(f"{method} pooling", "skip-gram on Yelp", tv.DocumentEmbedder(wv, method).fit(corpus))
     yield paraphrase("transformer", TRANSFORMER, tv.TransformerEmbedder(TRANSFORMER))
 
 
@@ -88,8 +89,7 @@ def pooling(wv, reviews):
         return np.array([theirs.get_mean_vector(own or [""], pre_normalize=False) for own in tokens])
 
     their_time, _ = timed(lambda: their_means(split(review.lower()) for review in reviews), runs=1)
-    with warnings.catch_warnings(action="ignore"):
-        our_time, ours = timed_warm(lambda: embedder.transform(reviews))
+    our_time, ours = timed_warm(lambda: embedder.transform(reviews))
     assert np.allclose(ours[:1000], their_means(map(wv.analyzer, reviews[:1000])), atol=1e-4)
     work, peer = f"Pool 50,000 raw documents, {wv.vector_size} dimensions", "gensim get_mean_vector"
     yield Row(work, "Yelp", peer, their_time, our_time, "same means from the same tokens")

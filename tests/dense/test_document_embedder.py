@@ -50,9 +50,9 @@ def test_sif_follows_its_formula():
 
 
 def test_the_exact_form_comes_first_then_lower_case():
-    wv = tv.WordVectors(["Paris", "apple", "Apple", "PARIS", "İzmir", "οδος"], np.arange(1, 7)[:, None])
-    texts = ["Paris", "apple", "Apple", "APPLE", "PARIS", "paris", "İZMIR", "ΟΔΟΣ"]
-    assert tv.DocumentEmbedder(wv).transform(texts).ravel().tolist() == [1, 2, 3, 2, 4, 1, 5, 6]
+    wv = tv.WordVectors(["Paris", "apple", "Apple", "PARIS", "İzmir", "οδος", "cafe\u0301"], np.arange(1, 8)[:, None])
+    texts = ["Paris", "apple", "Apple", "APPLE", "PARIS", "paris", "İZMIR", "ΟΔΟΣ", "café"]
+    assert tv.DocumentEmbedder(wv).transform(texts).ravel().tolist() == [1, 2, 3, 2, 4, 1, 5, 6, 7]
     assert tv.DocumentEmbedder(wv).fit_transform(tv.Corpus(["Paris"])).tolist() == [[1]]
 
 

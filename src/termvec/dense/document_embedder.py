@@ -149,7 +149,7 @@ class DocumentEmbedder(Embedder):
             weights = self.sif_smoothing / (self.sif_smoothing + counts / counts.sum())
         seen = np.flatnonzero(counts)
         weights = np.append(weights[seen], weights[-1]).astype(np.float32)
-        return _Learned(self.pooling, WordList(terms.take(seen)), weights, np.zeros(self.vector_size, np.float32))
+        return _Learned(self.pooling, WordList(terms.words.take(seen)), weights, np.zeros(self.vector_size, np.float32))
 
     def _pool(self, tokens: TokenStream, learned: _Learned | None) -> tuple[np.ndarray, Coverage]:
         weights = np.ones(len(tokens.words), np.float32)

@@ -18,7 +18,7 @@ from termvec.runtime.threads import parallel_map
 from termvec.text.documents import as_documents
 
 POOLINGS = ("auto", "mean", "cls", "max", "lasttoken")
-TOKENS_PER_BATCH = 512
+TOKENS_PER_BATCH = 256  # on a CPU, larger batches only overflow the cache
 CHARACTERS_AT_ONCE = 1 << 21
 
 

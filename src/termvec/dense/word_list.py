@@ -8,8 +8,10 @@ import numpy as np
 import pyarrow.compute as pc
 
 from termvec.runtime.errors import InputError
+from termvec.text.folding import fold
 from termvec.text.lexicon import Lexicon
 from termvec.text.strings import Strings
+from termvec.text.word_rule import word_rule
 
 WORDS_TO_SUGGEST_FROM = 100_000
 
@@ -62,21 +64,19 @@ class WordList:
     def _other_cases(self) -> tuple[Lexicon, np.ndarray]:
         """The lower-case forms of those spellings, and the place of the first that gives each."""
         forms, form_of = distinct_lower_case(self.spellings.take(self._capitalized))
-        return Lexicon(forms), self._capitalized[np.unique(form_of, return_index=True)[1]]
+        return forms, self._capitalized[np.unique(form_of, return_index=True)[1]]
 
 
 def lower_case(words: Strings) -> Strings:
-    """As the analyzer folds case, which gives a Greek word its final sigma."""
-    spellings = words.to_arrow()
-    if "Σ".encode() in words.data.tobytes():  # compiling the pattern takes longer than embedding a document
-        spellings = pc.replace_substring_regex(spellings, r"(\pL)Σ$", r"\1ς")
-    return Strings.of(pc.utf8_lower(spellings))
+    """As the analyzer spells them, which also composes accents and straightens apostrophes."""
+    return fold(words, word_rule("text", lowercase=True, strip_accents=False, split_elisions=False))
 
 
-def distinct_lower_case(words: Strings) -> tuple[Strings, np.ndarray]:
+def distinct_lower_case(words: Strings) -> tuple[Lexicon, np.ndarray]:
     """The distinct lower-case forms of `words`, and the index of each word's."""
-    encoded = lower_case(words).to_arrow().dictionary_encode()
-    return Strings.of(encoded.dictionary), encoded.indices.to_numpy()
+    forms = Lexicon()
+    form_of = forms.add(lower_case(words))
+    return forms, form_of
 
 
 class UnknownWordError(InputError, KeyError):

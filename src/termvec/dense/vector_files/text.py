@@ -1,7 +1,6 @@
 """Text files of vectors: word2vec's and fastText's, which start with a header, and GloVe's, which do not."""
 
 import itertools
-import operator
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -48,7 +47,8 @@ def read_text(file: IO[bytes], header: Header | None, limit: int, unicode_errors
         if len(waiting) == 1:
             results, waiting = [steps[0]()], next(batches)
         else:  # one thread reads and decompresses the next blocks while the others parse these
-            waiting, *results = parallel_map(operator.call, [partial(next, batches), *steps])
+            steps.insert(0, partial(next, batches))
+            waiting, *results = parallel_map(lambda step: step(), steps)
         for parsed in results:
             room = limit - len(words)
             words += parsed.words[:room]
