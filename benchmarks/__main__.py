@@ -13,6 +13,7 @@ AREAS = (
     "files",
     "store",
     "classify",
+    "compare",
     "embed",
     "vectors",
     "search",

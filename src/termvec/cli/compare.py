@@ -89,8 +89,8 @@ def _print_comparison(result: Any) -> None:
         interval=table["low"].map(spell) + "-" + table["high"].map(spell),
         verdict=table["verdict"],
         columns=table["columns"],
-        time=table["seconds"].map("{:.1f}s".format),
-        MB=table["megabytes"].map("{:.1f}".format),
+        time=table["seconds"].map("{:.2f}s".format),
+        MB=table["megabytes"].map("{:.2f}".format),
     )
     print_table(shown, f"{result.basis}\nThe score is the {result.metric.caption}, with a 95% interval.\n")
     for name, reason in result.skipped.items():

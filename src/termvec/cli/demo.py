@@ -8,7 +8,7 @@ import typer
 import termvec as tv
 from termvec.cli.app import main
 from termvec.cli.naming import unused_path
-from termvec.cli.printing import print_table, show
+from termvec.cli.printing import show
 
 STEPS = (
     "vectorize {0}/reviews.csv --text review --ngrams 1-3 --min-df 2 -o {0}/vectors.npz",
@@ -22,6 +22,8 @@ def demo() -> None:
 
     If that folder exists, it is left alone and the demo takes the next free name, such as termvec-demo-2.
     """
+    from termvec.tasks.prediction import predict_batch
+
     folder = unused_path("termvec-demo")
     folder.mkdir()
     (folder / "reviews.csv").write_bytes(files("termvec.cli").joinpath("reviews.csv").read_bytes())
@@ -32,9 +34,8 @@ def demo() -> None:
         if status := main(shlex.split(command)):
             raise typer.Exit(status)
 
-    model = tv.load(folder / "stars.tv")
-    show(
-        f'\nA new review: "{NEW_REVIEW}"\nPredicted stars: {model.predict([NEW_REVIEW])[0]}, because of these terms:\n'
-    )
-    print_table(model.explain([NEW_REVIEW], n=5)[["term", "contribution"]])
+    (answer,) = predict_batch(tv.load(folder / "stars.tv"), [NEW_REVIEW], explain=True).to_pylist()
+    show(f"\nA new review: {NEW_REVIEW}")
+    show(f"Predicted stars: {answer['prediction']}, with probability {answer['confidence']:.0%}")
+    show(f"Because of: {answer['explanation']}")
     show(f"\nOpen {folder / 'report.html'} in a browser, then try `termvec train` on a file of your own.")

@@ -8,10 +8,12 @@ import pandas as pd
 from termvec.report.figures import BLUE, ORANGE, Figure, axis, hover_box, named_axis, shorten, trace
 from termvec.report.highlighting import highlight
 from termvec.tasks.evaluation import Evaluation
+from termvec.tasks.prediction import words_first
 
 MISTAKES_SHOWN = 12
-TERMS_A_LABEL = 10
+TERMS_A_LABEL, TERMS_CONSIDERED = 10, 150
 LABELS_IN_HEAT_MAP = 20
+LETTERS_ACROSS = 45  # what fits under the heat map without slanting the labels
 
 
 def contents(result: Evaluation) -> dict[str, Any]:
@@ -19,17 +21,24 @@ def contents(result: Evaluation) -> dict[str, Any]:
     figures = {"confusion": _heat_map(confusion, result.confusion.sum(axis=1))}
     if result.errors is not None and len(result.confusion) > 2:
         figures["errors"] = _histogram(result.errors)
-    has_terms = getattr(result.model, "has_terms_", False)
     mistakes = result.mistakes.head(MISTAKES_SHOWN)
     return {
         "figures": figures,
         "labels_drawn": len(confusion),
-        "top_terms": list(result.model.top_terms(TERMS_A_LABEL).groupby("label", sort=False)) if has_terms else [],
+        "top_terms": _top_terms(result.model),
         "mistakes": [
             (mistake, highlight(mistake.text, result.model, mistake.prediction, mistake.label))
             for mistake in mistakes.itertuples()
         ],
     }
+
+
+def _top_terms(model: Any) -> list[tuple[Any, pd.DataFrame]]:
+    if not getattr(model, "has_terms_", False):
+        return []
+    terms = model.top_terms(TERMS_CONSIDERED)
+    terms = words_first(terms[terms["weight"] > 0], "label", TERMS_A_LABEL)
+    return list(terms.groupby("label", sort=False))
 
 
 def _most_confused(confusion: pd.DataFrame) -> pd.DataFrame:
@@ -67,9 +76,10 @@ def _heat_map(confusion: pd.DataFrame, totals: pd.Series) -> Figure:
         xgap=2,
         ygap=2,
     )
+    is_crowded = len(counts) * max(len(shorten(name)) for name in confusion.columns) > LETTERS_ACROSS
     layout = {
-        "height": 320 if len(counts) <= 6 else 240 + 26 * len(counts),
-        "xaxis": named_axis("Predicted", list(confusion.columns)),
+        "height": max(320, 80 + 26 * len(counts)) + 140 * is_crowded,
+        "xaxis": named_axis("Predicted", list(confusion.columns), tickangle=-40 if is_crowded else 0),
         "yaxis": named_axis("True label", list(confusion.index), autorange="reversed"),
     }
     return {"data": [cells], "layout": layout}

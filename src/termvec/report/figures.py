@@ -17,7 +17,7 @@ HOVER_LENGTH, HOVER_WIDTH, LABEL_LENGTH = 280, 56, 32
 _AXIS = {"automargin": True, "gridcolor": "#e9edf2", "zeroline": False, "title": {"standoff": 10}}
 THEME = {
     "layout": {
-        "font": {"family": "system-ui, 'Segoe UI', 'Liberation Sans', sans-serif", "size": 13, "color": INK},
+        "font": {"family": "-apple-system, 'Segoe UI', Roboto, Arial, sans-serif", "size": 13, "color": INK},
         "margin": {"l": 10, "r": 10, "t": 24, "b": 10},
         "paper_bgcolor": "white",
         "plot_bgcolor": "white",

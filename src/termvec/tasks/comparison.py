@@ -192,4 +192,4 @@ def _megabytes(model: TextClassifier) -> float:
             return sum(map(size, value.values() if isinstance(value, dict) else value))
         return size(vars(value)) if isinstance(value, BaseEstimator) else getattr(value, "nbytes", 0)
 
-    return size(model) / 1e6
+    return size([model.vectorizers_, model.coef_]) / 1e6

@@ -10,6 +10,7 @@ from termvec.tasks.text_classifier import TextClassifier
 from termvec.tasks.vectorizing import read_once
 
 TERMS_IN_EXPLANATION = 5
+TERMS_CONSIDERED = 20  # of a model with both words and characters
 
 
 def predict_batch(model: Any, documents: Any, explain: bool = False, probabilities: bool = False) -> pa.Table:
@@ -71,12 +72,22 @@ def predict_with_probabilities(model: Any, documents: Any) -> tuple[np.ndarray, 
     return np.array([places[label] for label in np.asarray(labels).tolist()]), probabilities
 
 
+def words_first(terms: Any, by: str, n: int) -> Any:
+    """The first `n` rows of each group of a table of terms, with runs of characters only where words run out.
+
+    One telling word comes with a dozen runs of its own letters, which would crowd out every other word.
+    """
+    is_run = terms["term"].str.match(r"\[.+\]$").to_numpy(bool)
+    return terms.iloc[np.argsort(is_run, kind="stable")].groupby(by, sort=False).head(n).sort_index()
+
+
 def _explanations(model: TextClassifier, documents: Any, labels: np.ndarray) -> list[str]:
     parts: list[list[str]] = [[] for _ in labels]
     if len(labels):
-        terms = model.explain(documents, n=TERMS_IN_EXPLANATION, labels=labels)
+        considered = TERMS_IN_EXPLANATION if len(model.vectorizers_) == 1 else TERMS_CONSIDERED
+        terms = model.explain(documents, n=considered, labels=labels)
+        terms = words_first(terms[terms["contribution"] > 0].astype({"term": str}), "document", TERMS_IN_EXPLANATION)
         columns = (terms[name].tolist() for name in ("document", "term", "contribution"))
         for document, term, contribution in zip(*columns, strict=True):
-            if contribution > 0:
-                parts[document].append(f"{term} ({contribution:+.2f})")
+            parts[document].append(f"{term} ({contribution:+.2f})")
     return [", ".join(part) for part in parts]
