@@ -65,6 +65,13 @@ def test_a_pipeline_keeps_its_steps_but_not_its_cache(path):
     np.testing.assert_array_equal(loaded.transform(X), model.transform(X))
 
 
+def test_an_unfitted_model_among_the_parameters_keeps_its_own(path):
+    tv.save(carrying(make_pipeline(tv.Vectorizer(min_df=3), tv.LSA(7))), path)
+    assert (
+        repr(tv.load(path).random_state.steps) == "[('vectorizer', Vectorizer(min_df=3)), ('lsa', LSA(n_components=7))]"
+    )
+
+
 def test_a_model_met_twice_is_stored_once(path):
     step = tv.LSA(6).fit(X)
     tv.save(Pipeline([("first", step), ("second", step)]), path)
@@ -95,7 +102,8 @@ class Subclass(tv.LSA):
         (carrying(object()), "LSA.random_state: it holds a builtins.object"),
         (carrying(np.array([1j])), "holds no complex128"),
         (make_pipeline(carrying(0), Normalizer()), "Pipeline.steps: it holds a sklearn.*Normalizer"),
-        (tv.LSA(), "not been fitted"),
+        (tv.LSA(), "LSA has not been fitted"),
+        (make_pipeline(tv.Vectorizer()), "Vectorizer has not been fitted"),
         (Subclass(2).fit(X), "Subclass"),
         ("model.tv", r"save\(model, path\)"),
     ],

@@ -13,6 +13,7 @@ from termvec.store.container import ARRAY_TYPES
 from termvec.store.registry import find_class, is_listed
 
 _PLAIN = {type(None), bool, int, float, str}
+_UNFITTED = "unfitted"
 _COLLECTIONS = {"tuple": tuple, "set": set, "frozenset": frozenset}
 
 
@@ -23,6 +24,7 @@ class Encoder:
         self.objects: list[list[Any]] = []
         self.arrays: list[np.ndarray] = []
         self._met: dict[int, tuple[Any, Any]] = {}  # holding each value keeps its id from being reused
+        self._depth_in_params = 0  # only a parameter may be unfitted: it is the pattern for a fitted copy
 
     def encode(self, value: Any, where: str) -> Any:
         """`where` names the value for the user, should it have to be refused."""
@@ -66,11 +68,19 @@ class Encoder:
         name = type(model).__name__
         try:
             state = {"steps": model.steps} if name == "Pipeline" else model._to_state()
-        except AttributeError as error:
+        except AttributeError as error:  # NotFittedError is one
             if any(attribute.endswith("_") for attribute in vars(model)):
                 raise
-            raise InputError(f"This {name} has not been fitted. Call fit before saving it.") from error
-        return {key: self.encode(item, name if key == "params" else f"{name}.{key}") for key, item in state.items()}
+            if not self._depth_in_params:
+                raise InputError(f"This {name} has not been fitted. Call fit before saving it.") from error
+            state = {_UNFITTED: model.get_params(deep=False)}
+        encoded = {}
+        for key, item in state.items():
+            are_params = key in ("params", _UNFITTED)
+            self._depth_in_params += are_params
+            encoded[key] = self.encode(item, name if are_params else f"{name}.{key}")
+            self._depth_in_params -= are_params
+        return encoded
 
     def _encode_all(self, items: Any, where: str) -> list[Any]:
         if set(map(type, items)) <= _PLAIN:  # a long list of words costs no call for each
@@ -114,8 +124,15 @@ class Decoder:
     def build(self, name: str, encoded_state: dict[str, Any]) -> Any:
         """The next object, which may refer to the earlier ones."""
         state = {key: self._decode(item) for key, item in encoded_state.items()}
-        self._objects.append(_build_pipeline(state) if name == "Pipeline" else find_class(name)._from_state(state))
-        return self._objects[-1]
+        if name == "Pipeline":
+            model = _build_pipeline(state)
+        elif _UNFITTED in state:
+            require(hasattr(find_class(name), "fit"), f"a {name} cannot be unfitted")
+            model = find_class(name)(**state[_UNFITTED])
+        else:
+            model = find_class(name)._from_state(state)
+        self._objects.append(model)
+        return model
 
     def _decode(self, value: Any) -> Any:
         if isinstance(value, list):
