@@ -9,6 +9,7 @@ from termvec.linalg.matrices import Matrix, sparse_rows
 from termvec.runtime.jit import kernel
 
 SMOOTHING = np.float32(2)  # documents, as if every class had seen the term equally often
+TWO_CLASS_POWER, MANY_CLASS_POWER = 0.5, 0.25  # among many classes, some ratio is often large by chance
 CONSTANT = 1e-5  # a column that varies less than this share of its size holds only rounding
 
 
@@ -37,16 +38,16 @@ def _standardise(matrix: np.ndarray) -> Scaled:
 
 
 def _stress_telling_terms(matrix: Matrix, codes: np.ndarray, n_classes: int) -> Scaled:
-    """Scale each term by the root of its naive-Bayes log ratio between the classes that use it most and least."""
+    """Scale each term by a power of its naive-Bayes log ratio between the classes that use it most and least."""
     rows = sparse_rows(matrix)
     totals = np.bincount(codes, np.diff(rows.indptr), n_classes) + 1
     rates = np.zeros((matrix.shape[1], n_classes), np.float32)
     _count_terms(rows.indptr, rows.indices, codes, (totals.sum() / totals).astype(np.float32), rates)
     scales = np.empty(len(rates), np.float32)
     _widest_ratios(rates, scales)
-    scales = np.sqrt(np.log(scales))
+    scales = np.log(scales) ** (TWO_CLASS_POWER if n_classes == 2 else MANY_CLASS_POWER)
     data = np.empty_like(rows.data)
-    if squares := _scale_entries(rows.indices, rows.data, scales, data):
+    if squares := scale_entries(rows.indices, rows.data, scales, data):
         factor = np.float32(np.sqrt(matrix.shape[0] / squares))
         data *= factor
         scales *= factor
@@ -74,7 +75,7 @@ def _widest_ratios(rates: np.ndarray, ratios: np.ndarray) -> None:
 
 
 @kernel(fastmath={"reassoc"})
-def _scale_entries(indices: np.ndarray, data: np.ndarray, scales: np.ndarray, scaled: np.ndarray) -> float:
+def scale_entries(indices: np.ndarray, data: np.ndarray, scales: np.ndarray, scaled: np.ndarray) -> float:
     """Fill `scaled`, and return the sum of its squares."""
     squares = 0.0
     for entry in range(len(data)):

@@ -4,7 +4,7 @@ import warnings
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.utils.validation import check_is_fitted
 
 from termvec.linalg.estimator import check_positive, seed_of
@@ -17,15 +17,15 @@ from termvec.tasks.labels import MAX_RATINGS, NO_LABEL, Labels, check_trainable,
 from termvec.tasks.linear_classifier import checked_classes, class_weights, linear_scores, softmax
 from termvec.tasks.splitting import copy_groups
 from termvec.tasks.tuning import TunedModel, fit_tuned
+from termvec.tasks.vectorizing import check_vectorizer, first_step, read_once
 from termvec.text.analyzer import Analyzer
-from termvec.text.corpus import Corpus, as_corpus
-from termvec.text.documents import as_documents
+from termvec.text.corpus import as_corpus
 
 if TYPE_CHECKING:
     import pandas as pd
 
 MAX_ORDERED_CLASSES = 101
-_PLAIN_STATE = ("vectorizers_", "C_", "ordered_", "ordered_reason_", "n_unlabeled_", "has_terms_", "_widths")
+_PLAIN_STATE = ("vectorizers_", "C_", "ordered_", "ordered_reason_", "n_unlabeled_", "has_terms_", "_widths", "_source")
 
 
 class TextClassifier(ClassifierMixin, BaseEstimator):
@@ -81,33 +81,34 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         check_choice("ordered", self.ordered, ("auto", True, False))
         if self.C != "auto":
             check_positive("C", self.C)
+        if not (is_default := self.vectorizer in ("auto", None)):
+            check_vectorizer(self.vectorizer)
         seed = seed_of(self.random_state)
-        documents = _read(documents)
+        documents = read_once(documents)
         labels = read_labels(y, len(documents))
         check_trainable(labels, self.ordered)
         ordered, reason = _settle_order(self.ordered, labels)
         codes = labels.codes[labels.codes != NO_LABEL]
         weights = class_weights(self.class_weight, labels.classes, codes)
+        if np.count_nonzero(weights) < 2:
+            raise InputError("class_weight leaves only one class with a weight. Give at least two classes a weight.")
         if n_unlabeled := len(documents) - len(codes):
             subject = "1 row has no label and is" if n_unlabeled == 1 else f"{n_unlabeled:,} rows have no label and are"
             warnings.warn(f"{subject} left out.", TermvecWarning, stacklevel=2)
             documents = documents[labels.codes != NO_LABEL]
 
         corpus = as_corpus(documents, self.analyzer)
-        if self.vectorizer == "auto":
-            vectorizers, matrices = text_features.fit_default_vectorizers(corpus, len(labels.classes))
+        if is_default:
+            features = text_features.default_features(corpus, len(labels.classes))
         else:  # a plain Corpus would force the default analyzer on a vectorizer that has its own
-            source = documents if self.analyzer is None else corpus
-            vectorizers, matrices = text_features.fit_given_vectorizer(self.vectorizer, source)
-        widths, matrix = [part.shape[1] for part in matrices], text_features.side_by_side(matrices)
-        del matrices
+            features = text_features.given_features(self.vectorizer, documents if self.analyzer is None else corpus)
         C = None if self.C == "auto" else float(self.C)
-        model = fit_tuned(matrix, codes, copy_groups(corpus), weights / weights[codes].mean(), C, ordered, seed)
+        model = fit_tuned(features.matrix, codes, copy_groups(corpus), weights, C, ordered, seed)
 
         self.classes_, self.class_values_, self.n_unlabeled_ = labels.classes, labels.values, n_unlabeled
-        self.vectorizers_, self._widths = vectorizers, widths
-        self.has_terms_ = text_features.has_terms(vectorizers[0], matrix)
-        self.coef_, self.intercept_ = model.weights.T, model.intercept
+        self.vectorizers_, self._widths, self._source = features.vectorizers, features.widths, features.source
+        self.has_terms_ = text_features.has_terms(features)
+        self.coef_, self.intercept_ = (model.weights * features.emphasis[:, None]).T, model.intercept
         self.C_, self.ordered_ = model.setting
         self.ordered_reason_ = reason or _describe_finding(model)
         return self
@@ -115,7 +116,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
     @property
     def analyzer_(self) -> Analyzer | None:
         """What cuts text into this model's tokens, or None if its vectorizer has its own way."""
-        return text_features.analyzer_of(self.vectorizers_[0])
+        return getattr(first_step(self.vectorizers_[0]), "analyzer_", None)
 
     def class_scores(self, documents: Any) -> np.ndarray:
         """A linear score for each document and class. Their softmax is `predict_proba`."""
@@ -178,13 +179,11 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
     def _readable(self, documents: Any) -> Any:
         if not hasattr(self, "coef_"):
             check_is_fitted(self, "coef_")
-        return _read(documents)
+        return read_once(documents)
 
     def _matrices(self, documents: Any) -> list[Matrix]:
-        matrices = [text_features.transform(vectorizer, documents) for vectorizer in self.vectorizers_]
-        if [matrix.shape[1] for matrix in matrices] != self._widths:
-            raise InputError("The vectorizer's columns have changed since this model was fitted. Fit the model again.")
-        return matrices
+        pairs = zip(self.vectorizers_, self._widths, strict=True)
+        return [text_features.transform(vectorizer, documents, width) for vectorizer, width in pairs]
 
     def _term_names(self, columns: np.ndarray) -> np.ndarray:
         return text_features.term_names(self.vectorizers_, self._widths, columns)
@@ -205,7 +204,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
     def _to_state(self) -> State:
         check_is_fitted(self, "coef_")
         return {name: getattr(self, name) for name in _PLAIN_STATE} | {
-            "params": self.get_params(deep=False),
+            "params": self.get_params(deep=False) | {"vectorizer": "auto"},  # only fitted vectorizers can be saved
             "classes": self.classes_,
             "values": self.class_values_,
             "weights": np.ascontiguousarray(self.coef_.T),
@@ -218,14 +217,12 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         vars(model).update({name: state[name] for name in _PLAIN_STATE}, classes_=checked_classes(state))
         shape = (len(model.classes_),)
         require(0 < len(model.vectorizers_) == len(model._widths), "its vectorizers do not match its weights")
+        if model._source != "default":
+            model.vectorizer = model.vectorizers_[0] if model._source == "fitted" else clone(model.vectorizers_[0])
         model.class_values_ = None if state["values"] is None else checked_array(state, "values", np.float64, shape)
         model.coef_ = checked_array(state, "weights", np.float32, (sum(model._widths), *shape)).T
         model.intercept_ = checked_array(state, "intercept", np.float64, shape)
         return model
-
-
-def _read(documents: Any) -> Any:
-    return documents if isinstance(documents, Corpus) else as_documents(documents)
 
 
 def _table(**columns: np.ndarray) -> "pd.DataFrame":

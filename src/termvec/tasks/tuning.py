@@ -56,7 +56,7 @@ def fit_tuned(
 ) -> TunedModel:
     """Fit class `codes`, choosing `C` and `ordered` where they are None. Rows of a group are held out together."""
     with one_blas_thread():
-        tuner = _Tuner(matrix, codes, groups, class_weights, seed)
+        tuner = _Tuner(matrix, codes, groups, class_weights / class_weights[codes].mean(), seed)
         ladder = (C,) if C else SVM_LADDER if tuner.is_svm else LOGISTIC_LADDER
         if ordered is None:
             ordered = tuner.finds_order()
