@@ -15,9 +15,11 @@ PEER = "scikit-learn, pickle"
 
 
 def run(data):
-    documents = texts(data, "IMDB")[::2]
+    documents = texts(data, "IMDB")
     one = documents[:1]
     theirs = TfidfVectorizer(ngram_range=(1, 2), max_features=TERMS, dtype=np.float32).fit(documents)
+    # max_features leaves NumPy integers there, which pickle far more slowly than the plain ones of other models.
+    theirs.vocabulary_ = {term: int(column) for term, column in theirs.vocabulary_.items()}
     ours = tv.Vectorizer(ngram_range=(1, 2), max_features=TERMS).fit(documents)
     label = f"IMDB, {len(ours.idf_):,} terms"
     assert len(ours.idf_) == len(theirs.idf_) == TERMS
