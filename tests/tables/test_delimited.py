@@ -212,3 +212,27 @@ def test_row_numbers_count_what_was_left_out(saved):
 def test_bad_settings(saved, setting, message):
     with pytest.raises(InputError, match=message):
         Reader(saved(CLEAN), **setting).read()
+
+
+def test_files_joined_end_to_end_give_their_header_once(saved):
+    reader = Reader(saved(CLEAN.encode("utf-8-sig") * 2), label="stars")
+    assert reader.read().labels == STARS * 2
+    assert "1 repeated header left out" in reader.summary()
+
+
+def test_columns_named_by_numbers_are_asked_about(saved):
+    with pytest.raises(InputError, match="--header or --no-header"):
+        Reader(saved("0,1\n" + "".join(f"some words {n},{n + 2}\n" for n in range(10)))).read()
+
+
+@pytest.mark.parametrize(
+    ("content", "choice"),
+    [
+        ("a, b\tx\nc, d\ty\ne, f\tx\n", {}),
+        ("My title\n\nreview\tstars\na, b\t1\nc, d\t2\ne, f\t3\n", {}),
+        ("x;a, b\ny;c, d\nx;e, f\n", {"text": 2, "separator": ";"}),
+        ("x|'a, b'\ny|'c, d'\nx|'e, f'\n", {"text": 2}),
+    ],
+)
+def test_a_table_named_txt(saved, content, choice):
+    assert Reader(saved(content, "a.txt"), **choice).read().texts.to_pylist() == ["a, b", "c, d", "e, f"]

@@ -1,3 +1,5 @@
+import pickle
+
 import pandas as pd
 import pytest
 
@@ -79,3 +81,15 @@ def test_batches_are_bounded_and_add_up_to_the_whole(tmp_path, suffix):
     assert max(batch.texts.nbytes for batch in batches) < 5 * 2**20
     assert [text for batch in batches for text in batch.texts.to_pylist()] == texts
     assert batches[-1].numbers[-1] == 5000 + (suffix == ".csv")
+
+
+def test_split_gives_each_file_a_reader_with_the_same_columns(saved, tmp_path):
+    saved("note,stars\nvery good food,1\n", "1.csv")
+    saved("note,stars\n", "2.csv")
+    saved("stars,NOTE\n2,ok\n", "3.csv")
+    parts = pickle.loads(pickle.dumps(Reader(tmp_path, all_columns=True, header=True).split()))
+    assert [part.read().table.to_pylist() for part in parts] == [
+        [{"note": "very good food", "stars": "1"}],
+        [],
+        [{"note": "ok", "stars": "2"}],
+    ]

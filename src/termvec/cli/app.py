@@ -1,5 +1,7 @@
 """The `termvec` command: finds the subcommand, runs it, and turns what goes wrong into one clean line."""
 
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -33,11 +35,17 @@ COMMANDS = {
 }
 
 FAILED, INTERRUPTED = 1, 130
+OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command line and return its exit status."""
-    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    if arguments is None:
+        arguments = sys.argv[1:]
+        # The process is ours. Looking for garbage among the libraries' objects, as they load and at exit, finds none.
+        gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+        atexit.register(gc.freeze)
+    arguments = list(arguments)
     # Being asked to stop unwinds like Ctrl-C, so that unfinished files are removed.
     previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:

@@ -1,7 +1,7 @@
 """The options that commands share, so that each is spelled and understood in one way."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -134,7 +134,7 @@ class Terms(OptionGroup):
 
     def vectorizer(self, **defaults: Any) -> Any:
         """An unfitted `Vectorizer` with the command's own `defaults`, and over them the options that were given."""
-        parsers = {
+        parsers: dict[str, Callable[[Any], Any]] = {
             "ngram_range": _ngram_range,
             "min_df": _count_or_share,
             "max_df": _count_or_share,

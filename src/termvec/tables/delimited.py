@@ -14,7 +14,6 @@ from termvec.tables.input_file import TextFile
 from termvec.tables.sniffing import Record, sniff_dialects
 from termvec.tables.source import Layout, Source
 
-SAMPLE_LINES = 2000
 _NO_SEPARATOR = "\uffff"  # a noncharacter, so that every line is one cell
 _NAMED = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "pipe": "|", "space": " ", "none": _NO_SEPARATOR}
 
@@ -67,13 +66,14 @@ def delimited_source(text: TextFile, layout: Layout, dialect: Dialect) -> Source
 
 def find_dialect(lines: list[str], layout: Layout) -> Dialect:
     """The user's settings; for the rest, whichever of the standard and the sniffer's proposals fits the first lines."""
-    lines = lines[layout.skip or 0 :][:SAMPLE_LINES]
     separator, quote = _character("--separator", layout.separator), _character("--quote", layout.quote)
     if separator is None and layout.format == "tsv" and any("\t" in line for line in lines):
         separator = "\t"
     if separator is None and _has_lone_header(lines, layout):
         separator = _NO_SEPARATOR
     candidates = [Dialect(separator or ("\t" if layout.format == "tsv" else ","))]
+    if separator is None and lines and "\t" in lines[0]:
+        candidates.append(Dialect("\t"))
     for sniffed in sniff_dialects(lines, None if separator == _NO_SEPARATOR else separator):
         candidates.append(Dialect(separator or sniffed.separator))
         if sniffed.quote:

@@ -1,6 +1,7 @@
 """Which kind of file an input is, and opening it as a `Source`."""
 
 import dataclasses
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -9,11 +10,12 @@ import pyarrow as pa
 
 from termvec.runtime.errors import InputError
 from termvec.tables.columns import distinct_names, folded
-from termvec.tables.delimited import SAMPLE_LINES, Dialect, delimited_source, find_dialect
-from termvec.tables.header import is_column_name
+from termvec.tables.delimited import Dialect, delimited_source, find_dialect
+from termvec.tables.header import TOP_ROWS, is_column_name
 from termvec.tables.input_file import InputFile, TextFile, format_suffix
 from termvec.tables.json_records import is_json_record, json_source
-from termvec.tables.plain_text import LABEL_PREFIX, fasttext_source, files_below, folder_source, lines_source
+from termvec.tables.paths import STANDARD_STREAM
+from termvec.tables.plain_text import LABEL_PREFIX, Folder, fasttext_source, files_below, folder_source, lines_source
 from termvec.tables.sniffing import header_by_types
 from termvec.tables.source import PIECE_BYTES, Layout, Piece, Source
 from termvec.tables.workbook import workbook_source
@@ -26,27 +28,28 @@ _BY_SUFFIX = {
     **dict.fromkeys((".tsv", ".tab"), "tsv"),
     ".csv": "csv",
 }
+_SAMPLE_LINES = 2000
+_LONGEST_SAMPLE_LINE = 2**18
 _BY_FIRST_BYTES = {b"PAR1": "parquet", b"PK\x03\x04": "xlsx", b"\xd0\xcf\x11\xe0": "xlsx"}
 
 
-def open_sources(input: InputFile | Path, layout: Layout) -> Iterator[Source]:
-    """The source for a file or a folder of texts, or one for each file in a folder of tables."""
-    if isinstance(input, InputFile):
-        yield _file_source(input, layout)
-        return
-    files = files_below(input)
-    texts = [path for path in files if format_suffix(path) not in _BY_SUFFIX]
+def find_inputs(path: Path, layout: Layout) -> list[InputFile | Folder]:
+    """A file, a folder of texts, or each file in a folder of tables."""
+    if str(path) == STANDARD_STREAM or not path.is_dir():
+        return [InputFile(path)]
+    files = files_below(path)
+    texts = [file for file in files if format_suffix(file) not in _BY_SUFFIX]
+    tables = len(files) - len(texts)
     if files and (layout.format or not texts):
-        yield from (_file_source(InputFile(path), layout) for path in files)
-    elif len(texts) < len(files) <= 2 * (len(files) - len(texts)):
-        raise InputError(f"{input} holds both tables and other files. Give a pattern, such as '{input / '*.csv'}'.")
-    else:
-        source = folder_source(input, texts, layout)
-        source.left_out["table file"] = len(files) - len(texts)
-        yield source
+        return [InputFile(file) for file in files]
+    if texts and tables >= len(texts):
+        raise InputError(f"{path} holds both tables and other files. Give a pattern, such as '{path / '*.csv'}'.")
+    return [Folder(str(path), path.absolute(), [file.absolute() for file in texts], tables)]
 
 
-def _file_source(file: InputFile, layout: Layout) -> Source:
+def open_source(file: InputFile | Folder, layout: Layout) -> Source:
+    if isinstance(file, Folder):
+        return folder_source(file, layout)
     with file.open() as stream:
         start = stream.read(4)
     if not start:
@@ -61,8 +64,9 @@ def _file_source(file: InputFile, layout: Layout) -> Source:
     text = TextFile(file, layout.encoding)
     if format == "lines":
         return lines_source(text, layout)
-    head = text.head()[: SAMPLE_LINES + (layout.skip or 0)]
-    first = next((line for line in head if line.strip()), "")
+    top = text.head()[layout.skip or 0 :]
+    head = [line for line in top if len(line) < _LONGEST_SAMPLE_LINE][:_SAMPLE_LINES]
+    first = next((line for line in top if line.strip()), "")
     if format == "jsonl" or (format is None and (is_json_record(first) or first in ("[\n", "{\n"))):
         return json_source(text)
     if format == "fasttext" or (format is None and LABEL_PREFIX in first):
@@ -76,20 +80,22 @@ def _file_source(file: InputFile, layout: Layout) -> Source:
 
 def _is_table(lines: list[str], dialect: Dialect, layout: Layout) -> bool:
     """For a file whose name does not say. Commas alone make no table, since sentences have them too."""
-    if layout.separator or layout.quote or any(folded(name) != "text" for name in layout.asked):
+    if layout.separator or layout.quote or layout.needs_columns:
         return True
-    records = [record for record in dialect.sample(lines[layout.skip or 0 :]) if any(map(str.strip, record))]
+    records = [record for record in dialect.sample(lines) if any(map(str.strip, record))]
     if not records:
         return False
-    width = len(records[0])
-    is_even = [len(record) == width for record in records]
+    width = Counter(map(len, records)).most_common(1)[0][0]
     if width == 1:
         return bool(layout.asked) and folded(records[0][0]) == "text"
-    if dialect.separator == "\t" and all(is_even) and any(record[0] for record in records):
-        return len(records) > 1
-    if any(is_column_name(cell, layout) for cell in records[0]):
-        return 2 * sum(is_even) > len(records)
-    return all(is_even) and (layout.header is not None or header_by_types(records) is not None)
+    even = [record for record in records if len(record) == width]
+    if even[0] in records[:TOP_ROWS] and any(is_column_name(cell, layout) for cell in even[0]):
+        return 2 * len(even) > len(records)
+    if len(even) < max(len(records), 2):
+        return False
+    if dialect.separator == "\t":
+        return any(record[0] for record in records)  # and not just indented
+    return layout.header is not None or header_by_types(records) is not None
 
 
 def _parquet_source(file: InputFile) -> Source:

@@ -44,6 +44,7 @@ def grid_source(
     width = len(sample[start])
     if not has_header:
         width = max(width, Counter(map(len, sample[start:])).most_common(1)[0][0])
+    header = sample[start] if has_header else [""] * width
     rows_above = skip + start + has_header
     if titles := skip + sum(any(map(str.strip, record)) for record in sample[:start]):
         details = [*details, f"{counted(titles, 'row')} above the table left out"]
@@ -52,13 +53,13 @@ def grid_source(
         rows: Iterable[Record] = islice(records(), rows_above, None)
         if width == 1:  # here a blank row is an empty text, which keeps its place
             rows = without_blank_end(rows, lambda record: not record or record[0].isspace())
-        table = _Table(name, width, rows_above, remedy)
+        table = _Table(name, header, rows_above, remedy)
         for group in grouped(rows, _size):
             yield table.piece(group, positions)
-        source.left_out["blank row"] = table.blank_rows
+        source.left_out |= {"blank row": table.blank_rows, "repeated header": table.repeated_headers}
         table.warn()
 
-    names = distinct_names(sample[start] if has_header else [""] * width)
+    names = distinct_names(header)
     source = Source(name, names, pieces, details if has_header else [*details, "no header"])
     return source
 
@@ -70,11 +71,11 @@ def _size(records: list[Record]) -> int:
 class _Table:
     """One pass down the records, making each as wide as the table."""
 
-    def __init__(self, name: str, width: int, rows_above: int, remedy: str) -> None:
-        self.name, self.width, self.remedy = name, width, remedy
+    def __init__(self, name: str, header: Record, rows_above: int, remedy: str) -> None:
+        self.name, self.header, self.width, self.remedy = name, header, len(header), remedy
         self.rows_seen = rows_above
         self.last_record: Record = []
-        self.blank_rows = self.short_rows = 0
+        self.blank_rows = self.repeated_headers = self.short_rows = 0
         self.first_short = self.last_short = self.last_short_width = 0
 
     def piece(self, records: list[Record], positions: list[int]) -> Piece:
@@ -89,6 +90,11 @@ class _Table:
             for row in np.flatnonzero(is_blank(cells.take(starts))):
                 kept[row] = any(map(str.strip, records[row]))
             self.blank_rows += len(records) - int(kept.sum())
+            if any(self.header[1:]):  # files joined end to end repeat it, perhaps after a byte-order mark
+                for row in np.flatnonzero(pc.equal(cells.take(starts + 1), self.header[1])):
+                    if [records[row][0].lstrip("\ufeff"), *records[row][1:]] == self.header:
+                        kept[row] = False
+                        self.repeated_headers += 1
             starts, numbers = starts[kept], numbers[kept]
         if len(starts):
             self.last_record = records[starts[-1] // self.width]

@@ -76,10 +76,12 @@ def _is_header(rows: list[Record], layout: Layout) -> bool | None:
     columns = [[row[c] for row in below if row[c]] for c in range(len(first))]
     if any(is_column_name(cell, layout) and cell not in column for cell, column in zip(first, columns, strict=True)):
         return True
-    if (verdict := header_by_types([first, *below])) is not None:
-        return verdict
+    if by_types := header_by_types([first, *below]):
+        return True
     # Of a table that is all text, the sniffer always says that it has a header.
     votes = sum(_vote(cell, column) for cell, column in zip(first, columns, strict=True) if cell)
+    if by_types is False:
+        return None if votes > 0 else False  # columns may be named by numbers, such as years
     return votes > 0 if votes else None
 
 

@@ -42,7 +42,8 @@ class InputFile:
         is_standard_input = str(path) == STANDARD_STREAM
         self.name = "standard input" if is_standard_input else str(path)
         self.suffix = format_suffix(path)
-        self.path = path
+        self.path = path.absolute()
+        self.is_copy = False
         if is_standard_input:
             if sys.stdin is None or sys.stdin.isatty():
                 raise InputError("Nothing is piped to standard input. Pipe text in, or give a file's name.")
@@ -53,7 +54,7 @@ class InputFile:
 
     def _keep_copy(self, pipe: IO[bytes]) -> None:
         descriptor, name = tempfile.mkstemp(prefix="termvec-")
-        self.path = Path(name)
+        self.path, self.is_copy = Path(name), True
         weakref.finalize(self, self.path.unlink, missing_ok=True)
         with os.fdopen(descriptor, "wb") as copy:
             shutil.copyfileobj(pipe, copy)

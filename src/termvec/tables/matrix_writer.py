@@ -41,7 +41,7 @@ def write_matrix(X: Any, path: PathLike, terms: Any = None, labels: Sequence[str
     with contextlib.ExitStack() as stack:
         temporary = stack.enter_context(atomic_write(path))
         for kind, values in lists.items():
-            stack.enter_context(atomic_write(beside(path, kind))).write_bytes(_one_a_line(values))
+            stack.enter_context(atomic_write(beside(path, kind))).write_bytes(one_a_line(values))
         if suffix == ".parquet":
             write_table(_parquet_blocks(X, lists.get("labels")), temporary)
         else:
@@ -55,7 +55,7 @@ def _as_strings(values: Any) -> pa.Array:
     return (array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array).cast(TEXT)
 
 
-def _one_a_line(values: pa.Array) -> Any:
+def one_a_line(values: pa.Array) -> Any:
     """Line ends within a value, which character n-grams can hold, are spelled \\n and \\r."""
     values = pc.replace_substring(pc.replace_substring(values.fill_null(""), "\n", "\\n"), "\r", "\\r")
     return as_lines(values)

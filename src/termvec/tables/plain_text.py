@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -64,16 +65,23 @@ def files_below(folder: Path) -> list[Path]:
     return sorted(files, key=natural_order)
 
 
-def folder_source(folder: Path, files: list[Path], layout: Layout) -> Source:
+class Folder(NamedTuple):
+    name: str
+    path: Path
+    files: list[Path]
+    tables: int  # how many files were left out as tables
+
+
+def folder_source(folder: Folder, layout: Layout) -> Source:
     """One document a file. The subfolder that a file is in, however deep, is its label."""
-    if not files:
-        raise InputError(f"The folder {folder} holds no text files. Give a folder of them, or a table.")
-    labelled = any(path.parent != folder for path in files)
+    if not folder.files:
+        raise InputError(f"The folder {folder.name} holds no text files. Give a folder of them, or a table.")
+    labelled = any(path.parent != folder.path for path in folder.files)
 
     def documents() -> Iterator[tuple[str, str, str | None]]:
         encodings: dict[str, None] = {}
-        source.left_out["non-text file"] = 0
-        for path in files:
+        source.left_out |= {"table file": folder.tables, "non-text file": 0}
+        for path in folder.files:
             file = InputFile(path)
             encoding = None if _is_media(path) else layout.encoding or file.detect_encoding()
             if encoding is None:
@@ -81,7 +89,7 @@ def folder_source(folder: Path, files: list[Path], layout: Layout) -> Source:
                 continue
             text = TextFile(file, encoding)
             encodings[text.encoding] = None
-            parts = os.fsencode(path.relative_to(folder).as_posix()).decode(errors="replace").split("/")
+            parts = os.fsencode(path.relative_to(folder.path).as_posix()).decode(errors="replace").split("/")
             yield "/".join(parts), "".join(text.lines()).removesuffix("\n"), parts[0] if len(parts) > 1 else None
         source.details[1:] = encodings
 
@@ -93,7 +101,7 @@ def folder_source(folder: Path, files: list[Path], layout: Layout) -> Source:
             seen += len(group)
 
     names = ["file", "text", "label"] if labelled else ["file", "text"]
-    source = Source(str(folder), names, pieces, ["one text a file"], text=1, label=2 if labelled else None)
+    source = Source(folder.name, names, pieces, ["one text a file"], text=1, label=2 if labelled else None)
     return source
 
 

@@ -1,9 +1,9 @@
 """The one reader behind every command."""
 
+import copy
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
-from itertools import chain
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -12,9 +12,8 @@ import pyarrow.compute as pc
 
 from termvec.runtime.errors import InputError, check_choice, check_integer
 from termvec.tables.columns import as_text, choose_label, choose_text, find_column, folded, is_blank, is_list
-from termvec.tables.formats import FORMATS, open_sources
-from termvec.tables.input_file import InputFile
-from termvec.tables.paths import STANDARD_STREAM, PathLike, expand
+from termvec.tables.formats import FORMATS, find_inputs, open_source
+from termvec.tables.paths import PathLike, expand
 from termvec.tables.rows import Rows, concatenate
 from termvec.tables.source import TEXT, Layout, Piece, Source, counted, shortened
 from termvec.tables.table_writer import joined
@@ -73,14 +72,17 @@ class Reader:
         self.label = None if label is False else label
         self.columns = [columns] if isinstance(columns, str) else list(columns)
         self.all_columns = all_columns
-        named = (c for c in (*self.text, self.label, *self.columns) if isinstance(c, str) and not c.isdecimal())
-        self._layout = Layout(format, encoding, separator, quote, header, skip, sheet, tuple(named))
-        self._inputs = [p if str(p) != STANDARD_STREAM and p.is_dir() else InputFile(p) for p in self.paths]
+        asked = [column for column in (*self.text, self.label, *self.columns) if column is not None]
+        named = tuple(column for column in asked if isinstance(column, str) and not column.isdecimal())
+        needs_columns = any(folded(str(column)) not in ("text", "1") for column in asked if column is not True)
+        self._layout = Layout(format, encoding, separator, quote, header, skip, sheet, named, needs_columns)
+        self._inputs = [input for path in self.paths for input in find_inputs(path, self._layout)]
+        self._model: Rows | None = None  # in a part of a larger reader, the columns that all its parts give
         self._tally = _Tally()
 
     def read(self) -> Rows:
         """Every row."""
-        return concatenate(list(self._pieces()))
+        return concatenate([*([] if self._model is None else [self._model]), *self._pieces()])
 
     def batches(self, size: int = BATCH_BYTES) -> Iterator[Rows]:
         """Every row, about `size` bytes at a time and always with the same columns. Each call starts from the top."""
@@ -95,22 +97,36 @@ class Reader:
         if held:
             yield concatenate(held)
 
+    def split(self) -> list["Reader"]:
+        """A reader for each file, which another process can use. Their batches, in order, are this reader's rows."""
+        if piped := [input.name for input in self._inputs if getattr(input, "is_copy", False)]:
+            raise InputError(f"Other processes cannot read {piped[0]}. Save it to a file first.")
+        first = next(self._pieces())
+        model = replace(
+            first, texts=pa.chunked_array([], TEXT), table=first.table.schema.empty_table(), numbers=np.arange(0)
+        )
+        parts = [copy.copy(self) for _ in self._inputs]
+        for part, input in zip(parts, self._inputs, strict=True):
+            part.paths, part._inputs, part._model = [input.path], [input], model
+        return parts
+
     def summary(self) -> str:
         """What the last pass read, in a sentence."""
         return str(self._tally)
 
     def _pieces(self) -> Iterator[Rows]:
         tally = self._tally = _Tally()
-        first: Rows | None = None
-        for source in chain.from_iterable(open_sources(input, self._layout) for input in self._inputs):
+        first = self._model
+        for input in self._inputs:
+            source = open_source(input, self._layout)
             choice = self._choose(source, first)
             for piece in source.pieces(choice.read):
                 rows = _as_rows(source, choice, piece)
                 if first is None:
                     first = rows
-                    tally.text_columns, tally.label_column = rows.text_columns, rows.label_column
-                elif tally.names:
-                    rows = _like(first, rows, source.name, tally.names[0])
+                elif rows.table.schema != first.table.schema:
+                    rows = _like(first, rows, source.name)
+                tally.text_columns, tally.label_column = rows.text_columns, rows.label_column
                 tally.rows += len(rows)
                 empty = rows.numbers[is_blank(rows.texts)]
                 tally.empty += len(empty)
@@ -119,7 +135,7 @@ class Reader:
             tally.names.append(source.name)
             tally.details |= dict.fromkeys(source.details)
             tally.left_out += Counter(source.left_out)
-        if not tally.rows:
+        if not tally.rows and self._model is None:
             hint = "If its only row is data, use --no-header." if tally.names else "Give at least one file."
             raise InputError(f"There are no rows to read in {', '.join(tally.names[:3]) or 'no files'}. {hint}")
 
@@ -129,7 +145,7 @@ class Reader:
         if self.label is not None:
             label = choose_label(source) if self.label is True else find_column(source, self.label)
         others = [*found.values(), *([] if label is None else [label])]
-        wanted = self.text or (first.text_columns if first else [])
+        wanted = self.text or ([] if first is None else first.text_columns)
         texts = [find_column(source, column) for column in wanted] or [choose_text(source, others)]
         if label in texts:
             raise InputError(f"The column {source.names[label]!r} cannot be both the text and the label. Change one.")
@@ -194,12 +210,12 @@ def _as_rows(source: Source, choice: _Choice, piece: Piece) -> Rows:
     )
 
 
-def _like(first: Rows, rows: Rows, name: str, first_name: str) -> Rows:
+def _like(first: Rows, rows: Rows, name: str) -> Rows:
     """A later file's rows, with the first file's names, order and types of columns."""
     wanted, names = first.table.column_names, rows.table.column_names
     if sorted(map(folded, wanted)) != sorted(map(folded, names)):
         raise InputError(
-            f"{name} has the columns {shortened(', '.join(names), 200)}, but {first_name} has "
+            f"{name} has the columns {shortened(', '.join(names), 200)}, but the first file has "
             f"{shortened(', '.join(wanted), 200)}. Files that are read together need the same columns."
         )
     by_name = dict(zip(map(folded, names), names, strict=True))
@@ -207,5 +223,5 @@ def _like(first: Rows, rows: Rows, name: str, first_name: str) -> Rows:
     try:
         table = table.cast(first.table.schema)
     except (pa.ArrowInvalid, pa.ArrowNotImplementedError) as error:
-        raise InputError(f"The columns of {name} differ in type from those of {first_name} ({error}).") from error
+        raise InputError(f"The columns of {name} differ in type from those of the first file ({error}).") from error
     return Rows(rows.texts, table, rows.numbers, first.text_columns, first.label_column, first.found)

@@ -16,7 +16,6 @@ Record = list[str]
 
 _NOTHING = "(empty)"
 _LONGEST_CELL = 100
-_LONGEST_LINE = 2**18
 _MOST_COLUMNS = 100
 
 
@@ -30,7 +29,7 @@ class Sniffed(NamedTuple):
 
 def sniff_dialects(lines: list[str], separator: str | None) -> list[Sniffed]:
     """The sniffer's proposals when every line must fit, and when some need not."""
-    lines = [line for line in lines if len(line) < _LONGEST_LINE and not line.isspace()]
+    lines = [line for line in lines if not line.isspace()]
     # The lines may stop within a quoted cell, which no dialect fits.
     quotes = accumulate(line.count('"') for line in lines)
     whole = max((end for end, count in enumerate(quotes, 1) if count % 2 == 0), default=len(lines))

@@ -29,6 +29,7 @@ class Layout:
     skip: int | None = None
     sheet: str | int | None = None
     asked: tuple[str, ...] = ()  # the columns asked for by name, which point to the header
+    needs_columns: bool = False  # whether more was asked for than plain lines can give
 
 
 class Piece(NamedTuple):
