@@ -39,7 +39,7 @@ def test_finds_that_word_order_matters_scanning_once_for_each_analyzer(term_coun
     assert table.loc["hashed 1-2-grams", "verdict"] == "within noise"
     assert table["score"].is_monotonic_decreasing
     assert result.best == table.index[0] == "default"
-    assert "LSA" in result.skipped  # it has more components than there are words
+    assert list(result.skipped) == ["stems 1-2-grams", "LSA"]  # no two words share a stem, and there are under 100
     tv.save(result.best_model, tmp_path / "best.tv")
     assert table["megabytes"].iloc[0] == pytest.approx((tmp_path / "best.tv").stat().st_size / 1e6, abs=0.01)
 

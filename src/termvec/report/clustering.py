@@ -29,7 +29,11 @@ def contents(result: Clustering) -> dict[str, Any]:
         look = {"showarrow": False, "bgcolor": "white", "bordercolor": colour, "font": {"color": INK}, "opacity": 0.9}
         names.append({"text": f"<b>{cluster}</b>", **place, **look})
     return {
-        "figures": {"map": map_figure(traces, showlegend=True, annotations=names[:CLUSTERS_NAMED_ON_MAP])},
+        "figures": {
+            "map": map_figure(
+                traces, showlegend=True, legend={"itemsizing": "constant"}, annotations=names[:CLUSTERS_NAMED_ON_MAP]
+            )
+        },
         "palette": PALETTE,
         "n_drawn": int((points["cluster"] >= 0).sum()),
         "n_clustered": int((result.labels >= 0).sum()),

@@ -54,7 +54,7 @@ def _token_pulls(text: str, tokens: list[tuple[str, int, int]], term_pulls: dict
     lengths = {len(term) - 2 for term in term_pulls if term.startswith("[")}
     longest = max((term.count(" ") + 1 for term in term_pulls if not term.startswith("[")), default=0)
     words = [word for word, _, _ in tokens]
-    places = defaultdict(list)
+    places: dict[str, list[int]] = defaultdict(list)
     for index, (_, start, end) in enumerate(tokens):
         for stop in range(index + 1, min(index + longest, len(words)) + 1):
             places[" ".join(words[index:stop])] += range(index, stop)

@@ -2,6 +2,7 @@
 
 import copy
 import time
+import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -11,7 +12,7 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 
 from termvec.linalg.estimator import seed_of
-from termvec.runtime.errors import InputError
+from termvec.runtime.errors import InputError, TermvecWarning
 from termvec.runtime.progress import progress
 from termvec.tasks.noise import bootstrap_intervals, trails_the_first
 from termvec.tasks.representations import CANDIDATES, STEM_LANGUAGE, build_vectorizer
@@ -21,6 +22,7 @@ from termvec.text.corpus import Corpus, as_corpus
 
 BEST, NOISE, WORSE = "best", "within noise", "worse"
 FEWEST_TEST_TEXTS = 5
+FEWEST_MERGED = 0.02  # of the distinct words; a stemmer that does less could win only by luck
 
 
 class Metric(NamedTuple):
@@ -130,7 +132,10 @@ def compare(
                     settings = dict(CANDIDATES[name])
                     stems = settings.pop("stem", False)
                     prepared = join_phrases(_stemmed(corpus), phrases, holdout.train) if stems else words
-                    contest.enter(name, build_vectorizer(**settings, random_state=random_state), prepared)
+                    with warnings.catch_warnings():
+                        if contest.rows:  # the default has said what there is to say about the data
+                            warnings.simplefilter("ignore", TermvecWarning)
+                        contest.enter(name, build_vectorizer(**settings, random_state=random_state), prepared)
             except InputError as error:
                 if not contest.rows:
                     raise  # what stops the default is a fault in the data
@@ -179,7 +184,10 @@ def _stemmed(corpus: Corpus) -> Corpus:
     if analyzer.stem or analyzer.lemmatize or analyzer.phrases or corpus.documents.tokenized:
         raise InputError("The words are already stems, lemmas, phrases or tokens of your own.")
     stemmer = copy.copy(analyzer).set_params(stem=True, language=analyzer.language or STEM_LANGUAGE)
-    return Corpus(corpus.documents, stemmer)
+    stemmed = Corpus(corpus.documents, stemmer)
+    if len(stemmed.tokens.words) > (1 - FEWEST_MERGED) * len(corpus.tokens.words):
+        raise InputError(f"The {stemmer.language} stemmer merges hardly any words. Is that the language (--language)?")
+    return stemmed
 
 
 def _megabytes(model: TextClassifier) -> float:

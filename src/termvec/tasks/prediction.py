@@ -63,7 +63,7 @@ def predict_with_probabilities(model: Any, documents: Any) -> tuple[np.ndarray, 
     if not len(documents):
         return np.zeros(0, np.int64), np.zeros((0, len(places))) if has_probabilities else None
     if isinstance(model, TextClassifier):
-        probabilities = model.predict_proba(documents)
+        probabilities: Any = model.predict_proba(documents)
         labels = model.labels_of(probabilities)
     else:
         texts = documents.texts()
