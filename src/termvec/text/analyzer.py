@@ -125,8 +125,6 @@ class Analyzer(BaseEstimator):
         params = self.get_params(deep=False)
         if isinstance(self.stop_words, Iterable) and not isinstance(self.stop_words, str):
             params["stop_words"] = [str(word) for word in self.stop_words]
-        if self.tokenizer is not None and not isinstance(self.tokenizer, str) and not callable(self.tokenizer):
-            raise InputError("A compiled pattern cannot be saved. Give the tokenizer as a string.")
         return {"params": params, "stop_list": sorted(self._recipe.stop_list)}
 
     @classmethod

@@ -120,7 +120,9 @@ def as_arrow_strings(column: Any) -> Any:
 
 
 def _only_column(source: Any) -> Any:
-    if isinstance(source, np.ndarray) and source.ndim == 2 and source.shape[1] == 1:
+    if isinstance(source, np.ndarray) and source.ndim == 2:
+        if source.shape[1] != 1:
+            raise InputError(f"Expected one column of text, but the array has {source.shape[1]} columns. Select one.")
         return source[:, 0]
     if not hasattr(type(source), "columns"):
         return source
