@@ -7,10 +7,13 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+import pyarrow as pa
+
 from termvec.runtime.errors import InputError
 from termvec.tables.grid import grid_source
 from termvec.tables.header import TOP_ROWS, is_column_name
 from termvec.tables.input_file import TextFile
+from termvec.tables.regular_csv import regular_blocks
 from termvec.tables.sniffing import Record, sniff_dialects
 from termvec.tables.source import Layout, Source
 
@@ -60,8 +63,14 @@ def delimited_source(text: TextFile, layout: Layout, dialect: Dialect) -> Source
                 "cell, or the file is cut short. Correct that row, or if quotes are just text here, use --quote none."
             ) from error
 
+    def blocks(rows_above: int, width: int) -> Iterator[list[pa.Array] | None]:
+        with text.file.open() as stream:
+            yield from regular_blocks(stream, dialect.separator, dialect.quote, rows_above, width)
+
+    marks = dialect.separator + (dialect.quote or "")
+    is_plain = text.encoding.startswith("utf-8") and marks.isascii() and not (dialect.escape or dialect.padded)
     remedy = "Put quotes around a text that holds the separator, or set --separator ('none' for one column) or --quote."
-    return grid_source(text.name, records, layout, [str(dialect), text.encoding], remedy)
+    return grid_source(text.name, records, layout, [str(dialect), text.encoding], remedy, blocks if is_plain else None)
 
 
 def find_dialect(lines: list[str], layout: Layout) -> Dialect:

@@ -1,5 +1,6 @@
 """Rows of cells, from a CSV file or a sheet, as a table. No row goes missing or moves without a word."""
 
+import functools
 import re
 import warnings
 from collections import Counter
@@ -32,9 +33,18 @@ _TOTAL = re.compile(r"(grand )?totals?:?", re.IGNORECASE)
 
 
 def grid_source(
-    name: str, records: Callable[[], Iterable[Record]], layout: Layout, details: list[str], remedy: str = ""
+    name: str,
+    records: Callable[[], Iterable[Record]],
+    layout: Layout,
+    details: list[str],
+    remedy: str = "",
+    blocks: Callable[[int, int], Iterable[list[pa.Array] | None]] | None = None,
 ) -> Source:
-    """A table over `records()`, which starts at the file's row 1. `remedy` is advice for a row that is too wide."""
+    """A table over `records()`, which starts at the file's row 1.
+
+    `remedy` is advice for a row that is too wide. `blocks(rows_above, width)` gives the same cells sooner, by column,
+    and None if it can go no further.
+    """
     skip = layout.skip or 0
     sample = [[cell[:_SAMPLE_CELL] for cell in record] for record in islice(records(), skip, skip + _SAMPLE_ROWS)]
     if not any(map(str.strip, chain.from_iterable(sample))):
@@ -50,12 +60,16 @@ def grid_source(
         details = [*details, f"{counted(titles, 'row')} above the table left out"]
 
     def pieces(positions: list[int]) -> Iterator[Piece]:
-        rows: Iterable[Record] = islice(records(), rows_above, None)
-        if width == 1:  # here a blank row is an empty text, which keeps its place
-            rows = without_blank_end(rows, lambda record: not record or record[0].isspace())
         table = _Table(name, header, rows_above, remedy)
-        for group in grouped(rows, _size):
-            yield table.piece(group, positions)
+        for block in blocks(rows_above, width) if blocks and width > 1 else [None]:
+            if block is not None:
+                yield table.piece(block.__getitem__, len(block[0]), positions)
+                continue
+            rows: Iterable[Record] = islice(records(), table.rows_seen, None)
+            if width == 1:  # here a blank row is an empty text, which keeps its place
+                rows = without_blank_end(rows, lambda record: not record or record[0].isspace())
+            for group in grouped(rows, table.size):
+                yield table.piece(table.by_column(group), len(group), positions)
         source.left_out |= {"blank row": table.blank_rows, "repeated header": table.repeated_headers}
         table.warn()
 
@@ -64,41 +78,48 @@ def grid_source(
     return source
 
 
-def _size(records: list[Record]) -> int:
-    return sum(map(len, chain.from_iterable(records))) + BYTES_PER_OBJECT * sum(map(len, records))
-
-
 class _Table:
     """One pass down the records, making each as wide as the table."""
 
     def __init__(self, name: str, header: Record, rows_above: int, remedy: str) -> None:
         self.name, self.header, self.width, self.remedy = name, header, len(header), remedy
         self.rows_seen = rows_above
-        self.last_record: Record = []
+        self.last_first_cell = ""
         self.blank_rows = self.repeated_headers = self.short_rows = 0
         self.first_short = self.last_short = self.last_short_width = 0
 
-    def piece(self, records: list[Record], positions: list[int]) -> Piece:
-        numbers = np.arange(len(records)) + self.rows_seen + 1
-        self.rows_seen += len(records)
+    def size(self, records: list[Record]) -> int:
+        return sum(map(len, chain.from_iterable(records))) + BYTES_PER_OBJECT * self.width * len(records)
+
+    def by_column(self, records: list[Record]) -> Callable[[int], pa.Array]:
         for row in np.flatnonzero(np.fromiter(map(len, records), np.int64) != self.width):
-            records[row] = self._fitted(records[row], int(numbers[row]))
-        cells = pa.array(records, TEXTS).values
-        starts = np.arange(len(records)) * self.width
-        if self.width > 1:
-            kept = np.ones(len(records), bool)
-            for row in np.flatnonzero(is_blank(cells.take(starts))):
-                kept[row] = any(map(str.strip, records[row]))
-            self.blank_rows += len(records) - int(kept.sum())
-            if any(self.header[1:]):  # files joined end to end repeat it, perhaps after a byte-order mark
-                for row in np.flatnonzero(pc.equal(cells.take(starts + 1), self.header[1])):
-                    if [records[row][0].lstrip("\ufeff"), *records[row][1:]] == self.header:
-                        kept[row] = False
-                        self.repeated_headers += 1
-            starts, numbers = starts[kept], numbers[kept]
-        if len(starts):
-            self.last_record = records[starts[-1] // self.width]
-        return Piece([pc.take(cells, starts + position) for position in positions], numbers)
+            records[row] = self._fitted(records[row], self.rows_seen + int(row) + 1)
+        cells, starts = pa.array(records, TEXTS).values, np.arange(len(records)) * self.width
+        return functools.cache(lambda position: cells.take(starts + position))
+
+    def piece(self, column: Callable[[int], pa.Array], count: int, positions: list[int]) -> Piece:
+        """The next `count` rows, apart from blank ones and repeats of the header, as joined files have."""
+        numbers = np.arange(count) + self.rows_seen + 1
+        self.rows_seen += count
+        columns = list(map(column, positions))
+        if self.width == 1:
+            return Piece(columns, numbers)
+        blank = self._in_every_column(lambda position: is_blank(column(position)))
+        repeat = ~blank & self._in_every_column(lambda position: _equals(column(position), self.header[position]))
+        self.blank_rows += int(blank.sum())
+        self.repeated_headers += int(repeat.sum())
+        kept = np.flatnonzero(~(blank | repeat))
+        if len(kept):
+            self.last_first_cell = column(0)[kept[-1]].as_py()
+        return Piece(columns if len(kept) == count else [cells.take(kept) for cells in columns], numbers[kept])
+
+    def _in_every_column(self, test: Callable[[int], np.ndarray]) -> np.ndarray:
+        passing = test(self.width - 1)
+        for position in range(self.width - 1):
+            if not passing.any():
+                break
+            passing = passing & test(position)
+        return passing
 
     def _fitted(self, record: Record, number: int) -> Record:
         if any(map(str.strip, record[self.width :])):
@@ -124,6 +145,10 @@ class _Table:
                 f"row {self.first_short:,}. The cells missing from the end were read as empty."
             )
             warnings.warn(message, TermvecWarning, stacklevel=2)
-        if self.width > 1 and _TOTAL.fullmatch(next(filter(None, self.last_record), "")):
+        if _TOTAL.fullmatch(self.last_first_cell):
             message = f"{self.name} ends with what looks like a row of totals. It was read as data: delete it if not."
             warnings.warn(message, TermvecWarning, stacklevel=2)
+
+
+def _equals(cells: pa.Array, name: str) -> np.ndarray:
+    return pc.or_(pc.equal(cells, name), pc.equal(cells, f"\ufeff{name}")).to_numpy(zero_copy_only=False)
