@@ -57,7 +57,9 @@ def seed_of(random_state: Any) -> int:
     try:
         return int(check_random_state(random_state).randint(np.iinfo(np.int32).max))
     except ValueError as error:
-        raise InputError(f"random_state must be a whole number from 0, or None; got {random_state!r}.") from error
+        raise InputError(
+            f"random_state must be None or a whole number, 0 to 2**32 - 1; got {random_state!r}."
+        ) from error
 
 
 def check_positive(name: str, value: Any) -> None:

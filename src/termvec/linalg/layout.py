@@ -75,5 +75,5 @@ def _find_forces(points: np.ndarray, pulls: SparseRows, attraction: np.ndarray, 
             pull_y += pull * dy
         attraction[0, own], attraction[1, own] = pull_x, pull_y
         repulsion[0, own], repulsion[1, own] = push_x, push_y
-        total += near
+        total += float(near)
     return total

@@ -101,9 +101,9 @@ def _as_dense(X: Any, name: str) -> np.ndarray:
 def _as_csr(X: Any, name: str) -> Matrix:
     _check_table_of_numbers(X, name)
     if X.format == "csc":  # SciPy's conversion trusts the indices too
-        _layout_of(X, *X.shape[::-1], name)
+        _layout_of(X, X.shape[1], X.shape[0], name)
     X = X.tocsr()
-    is_canonical = _layout_of(X, *X.shape, name) == _CANONICAL
+    is_canonical = _layout_of(X, X.shape[0], X.shape[1], name) == _CANONICAL
     if is_canonical and X.dtype == np.float32 and len(X.data) == X.indptr[-1]:
         return X
     matrix = sparse.csr_matrix((X.data.astype(np.float32), X.indices, X.indptr), X.shape, copy=not is_canonical)

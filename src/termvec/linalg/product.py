@@ -12,7 +12,7 @@ from termvec.runtime.simd import FLOAT_LANES, load, splat, store
 from termvec.runtime.threads import parallel_map
 
 BAND = 8 * FLOAT_LANES  # the columns summed in one pass over a sparse row
-VECTORS_PER_TASK = 1 << 19
+VECTORS_PER_TASK = 1 << 20  # about a millisecond, below which a second thread gains nothing
 
 
 def product(matrix: Matrix | SparseRows, dense: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
@@ -31,7 +31,7 @@ def product(matrix: Matrix | SparseRows, dense: np.ndarray, out: np.ndarray | No
     shape = (len(matrix.indptr) - 1, dense.shape[1])
     # Rows of whole vectors are worth aligning: the result is often the dense side of the next product.
     result = out if out is not None else np.empty(shape, np.float32) if shape[1] % FLOAT_LANES else aligned_zeros(shape)
-    tasks = split_by_size(matrix.indptr, VECTORS_PER_TASK // (dense.shape[1] // FLOAT_LANES + 1) + 1)
+    tasks = split_by_size(matrix.indptr, VECTORS_PER_TASK // (max(dense.shape[1] - 1, 0) // FLOAT_LANES + 1) + 1)
     parallel_map(lambda task: multiply_rows(*matrix, dense, result, *task), tasks)
     return result
 

@@ -29,7 +29,7 @@ def truncated_svd(matrix: Matrix, count: int, center: bool, tol: float, random: 
     with one_blas_thread():
         sides = _Sides(matrix, center)
         first, second = (sides.left, sides.right) if rows < columns else (sides.right, sides.left)
-        scale = np.float32(1 / max(norm, np.finfo(np.float32).tiny))  # keeps squares within float32's range
+        scale = 1 / max(norm, float(np.finfo(np.float32).tiny))  # keeps squares within float32's range
         axes = leading_eigenvectors(
             lambda block: second(first(block, scale), scale), min(rows, columns), count, tol, random
         )

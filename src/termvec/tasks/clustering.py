@@ -17,8 +17,8 @@ from termvec.tasks.vectorizing import check_vectorizer, fit_and_vectorize, read_
 from termvec.text.corpus import as_corpus
 from termvec.text.documents import Documents, as_documents
 
-# Unlike the usual idf, this one falls to zero for the commonest words, so no language needs a stop list.
-WEIGHTING = {"weighting": "tfidf-textbook", "sublinear_tf": True, "norm": "l2"}
+# Unlike the usual idf, this one falls to zero for the commonest words, which acts as a stop list in any language.
+WEIGHTING: dict[str, Any] = {"weighting": "tfidf-textbook", "sublinear_tf": True, "norm": "l2"}
 TERMS_SHOWN = 8
 TYPICAL_SHOWN = 3
 MAX_MAPPED = 20_000
@@ -91,7 +91,8 @@ def cluster(documents: Any, n_clusters: int = 8, vectorizer: Any = None, random_
     labels, similarity = model.labels_, model.similarity_
 
     has_words = isinstance(vectorizer, Vectorizer) and vectorizer.unit == "word" and vectorizer.n_features is None
-    terms = _distinctive_terms(*((vectorizer, vectors) if has_words else _weigh_words(source)), labels)
+    words, weights = (vectorizer, vectors) if has_words else _weigh_words(source)
+    terms = _distinctive_terms(words, weights, labels)
     documents, sizes = as_documents(source), np.bincount(labels[labels != NO_CLUSTER])
     by_typicality = np.lexsort((-similarity, labels))[len(labels) - sizes.sum() :]
     typical = [_distinct_texts(documents, rows) for rows in np.split(by_typicality, sizes.cumsum()[:-1])]

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from termvec.linalg.matrices import Matrix, SparseRows, sparse_rows
-from termvec.linalg.product import product
+from termvec.linalg.product import VECTORS_PER_TASK, product
 from termvec.runtime.arrays import aligned_zeros
 from termvec.runtime.progress import progress
 from termvec.runtime.simd import FLOAT_LANES
@@ -16,9 +16,8 @@ from termvec.tasks.moves import UNASSIGNED, Partition, add_rows, move_rows, rate
 
 SAMPLE_ROWS = 4096
 SAMPLE_ROWS_PER_CLUSTER = 16
-VECTORS_PER_TASK = 1 << 19
 _SEED_TRIALS = 8
-_WATCHED_PER_MOVE = 6
+_WATCHED_PER_MOVE = 6  # each move tips others, so rows near a border are revisited with those that gain
 _SWEEPS_PER_ROUND = 2
 
 
