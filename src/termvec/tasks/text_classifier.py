@@ -33,7 +33,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
 
     Parameters
     ----------
-    vectorizer : "auto" is TF-IDF of words and word pairs, with character n-grams too for short texts. Or any
+    vectorizer : "auto" is weighted words and word pairs, with character n-grams too for short texts. Or any
         vectorizer, embedder or pipeline of them. A copy is fitted, without the labels, unless it is fitted already.
     ordered : Whether numeric labels are a scale, such as stars, and not category codes. "auto" decides on validation
         rows. On a scale, `predict` gives the median label, which keeps errors small.

@@ -17,7 +17,9 @@ SHORT_TEXT = 40  # tokens in the median document, up to which spelling and word 
 MAX_TOKENS_FOR_CHARACTERS = 5_000_000  # each token makes about 15 character n-grams
 MIN_TOKENS_FOR_PRUNING = 50_000
 NAME_LENGTH = 3  # tokens; texts as short as names may share no word at all
-PAIR_EMPHASIS = 0.7  # pairs are rarer than words, so their idf would otherwise let them drown the words
+PAIR_EMPHASIS = 0.7  # spread over more than two classes, a pair of words has few rows in each to learn from
+SHORT_WEIGHTING: dict[str, Any] = {"weighting": "tfidf", "sublinear_tf": True}
+LONG_WEIGHTING: dict[str, Any] = {"weighting": "bm25", "norm": "l2"}  # repeats and common words count for even less
 MAX_WEIGHTS = 1 << 27  # terms x classes, for each kind of term
 
 
@@ -35,17 +37,18 @@ def default_features(corpus: Corpus, n_classes: int) -> Features:
     if not n_tokens:
         raise InputError("The labelled documents hold no words. Check that they come from the right column.")
     typical_length = np.median(np.diff(corpus.tokens.offsets)) - 1  # an end mark closes each document
-    is_large = n_tokens >= MIN_TOKENS_FOR_PRUNING
-    shared = {"sublinear_tf": True, "max_features": MAX_WEIGHTS // n_classes}
-    vectorizers = [Vectorizer(ngram_range=(1, 2), min_df=1 + int(is_large and typical_length > NAME_LENGTH), **shared)]
-    if typical_length <= SHORT_TEXT and n_tokens <= MAX_TOKENS_FOR_CHARACTERS:
-        vectorizers.append(Vectorizer(unit="char_wb", ngram_range=(2, 5), min_df=1 + int(is_large), **shared))
+    is_short, min_df = typical_length <= SHORT_TEXT, 2 if n_tokens >= MIN_TOKENS_FOR_PRUNING else 1
+    shared = (SHORT_WEIGHTING if is_short else LONG_WEIGHTING) | {"max_features": MAX_WEIGHTS // n_classes}
+    vectorizers = [Vectorizer(ngram_range=(1, 2), min_df=min_df if typical_length > NAME_LENGTH else 1, **shared)]
+    if is_short and n_tokens <= MAX_TOKENS_FOR_CHARACTERS:
+        vectorizers.append(Vectorizer(unit="char_wb", ngram_range=(2, 5), min_df=min_df, **shared))
     matrices = [vectorizer.fit_transform(corpus) for vectorizer in vectorizers]
     matrix = side_by_side(matrices)
-    vocabulary = vectorizers[0]._fitted.named_vocabulary()
     emphasis = np.ones(matrix.shape[1], np.float32)
-    emphasis[: len(vocabulary)][vocabulary.nodes >= len(vocabulary.trie.words)] = PAIR_EMPHASIS
-    scale_entries(matrix.indices, matrix.data, emphasis, matrix.data)
+    if n_classes > 2:
+        vocabulary = vectorizers[0]._fitted.named_vocabulary()
+        emphasis[: len(vocabulary)][vocabulary.nodes >= len(vocabulary.trie.words)] = PAIR_EMPHASIS
+        scale_entries(matrix.indices, matrix.data, emphasis, matrix.data)
     return Features(vectorizers, "default", [part.shape[1] for part in matrices], matrix, emphasis)
 
 
