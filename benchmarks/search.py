@@ -13,6 +13,7 @@ from sp_matmul_rs import sp_matmul_topn
 import termvec as tv
 from benchmarks.harness import Row, added_memory, table, texts, timed, timed_each, timed_warm
 from termvec.runtime.threads import thread_count
+from termvec.tasks.matching import SPELLING, STRIP
 from termvec.text.documents import Documents
 from termvec.text.stream import END, TokenStream
 
@@ -136,6 +137,7 @@ def dense_neighbours(reviews, count=20_000):
 def accuracy(data):
     """The share of other spellings for which the true place comes first. Namesakes of the true place count as wrong."""
     places, variants = table(data, "Place names"), pq.read_table(data / "strings/place_name_variants.parquet")
+    variants = variants.filter(variants["geonameid"].to_numpy() % 10 != 0)  # that tenth chose the default n-grams
     spellings, truth = variants["text"].to_pylist(), variants["geonameid"].to_numpy()
     names, place_ids = places["text"].tolist(), places["geonameid"].to_numpy()
 
@@ -148,9 +150,14 @@ def accuracy(data):
     theirs, expected = timed(with_scikit_learn, runs=1)
     tv.match(spellings[:1000], names[:1000])
     ours, found = timed(lambda: tv.match(spellings, names), runs=1)
-    shares = [
-        np.sum(truth[left] == place_ids[right]) / len(truth) for left, right in (expected, (found.left, found.right))
-    ]
+    unweighted = tv.match(
+        spellings, names, vectorizer=tv.Vectorizer("binary", **SPELLING, analyzer=tv.Analyzer(strip=STRIP))
+    )
+    baseline, default, binary = (
+        np.sum(truth[left] == place_ids[right]) / len(truth)
+        for left, right in (expected, (found.left, found.right), (unweighted.left, unweighted.right))
+    )
     peer = "scikit-learn 3-grams, sp-matmul-rs"
     yield Row(f"`match`: {len(truth):,} other spellings, from raw text", "Place names", peer, theirs, ours)
-    yield Row("The true place comes first", "Place names", peer, *shares, unit=".1%")
+    yield Row("The true place comes first", "Place names", peer, baseline, default, unit=".1%")
+    yield Row("The same with binary weights", "Place names", peer, baseline, binary, unit=".1%")

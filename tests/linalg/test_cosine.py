@@ -39,7 +39,8 @@ def assert_best(result, X, Y, k, threshold):
 @pytest.fixture
 def small_pieces(monkeypatch):
     """Makes small inputs cross the edges of blocks, tiles, tasks and buffers."""
-    monkeypatch.setattr(sparse_search, "BLOCK_ROWS", 128)
+    monkeypatch.setattr(sparse_search, "BLOCK_ROWS", 64)
+    monkeypatch.setattr(sparse_search, "SHORT_QUERY_BLOCK_ROWS", 192)
     monkeypatch.setattr(sparse_search, "LEAST_WORK_PER_TASK", 1 << 14)
     monkeypatch.setattr(dense_search, "TILE_SCORES", 3000)
     monkeypatch.setattr(dense_search, "QUERIES_PER_TASK", 40)

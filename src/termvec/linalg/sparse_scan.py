@@ -21,15 +21,16 @@ from termvec.runtime.simd import (
     bitmask,
     load,
     maximum,
-    minimum,
     prefetch,
     splat,
     store,
     trailing_zeros,
 )
 
-SPAN = 4 * FLOAT_LANES  # rows that are ruled out, or finished, together
+RUNS = 4
+SPAN = RUNS * FLOAT_LANES  # rows that are ruled out, or finished, together
 SLACK = np.float32(1e-4)  # bounds are loosened by this share, to outweigh float32 rounding
+WIDENED = np.float32(1 + SLACK)
 FEW_FREQUENT = 8  # up to this many terms, their peaks bound a score about as well as row lengths do
 ALL_LANES = np.uint64((1 << FLOAT_LANES) - 1)
 EXCLUDED = np.float32(-np.inf)
@@ -41,6 +42,7 @@ class Columns(NamedTuple):
     slots: np.ndarray  # int32 for each term: where positive, one more than its column
     values: np.ndarray  # (columns, rows padded to whole spans)
     peaks: np.ndarray  # each column's largest magnitude
+    lane_peaks: np.ndarray  # the same for each lane of each span: a quarter as wide as `values`
     lengths: np.ndarray  # each row's Euclidean length over the columns
 
 
@@ -49,6 +51,7 @@ class Workspace(NamedTuple):
 
     scores: np.ndarray  # for each row of a block; zero between uses
     ceilings: np.ndarray  # a vector for each span, and one more: the most that any of its rows can score
+    spans: np.ndarray  # those that are worth finishing
     cursors: np.ndarray  # for each term of each query: its next posting, or the start of its column
     weights: np.ndarray
     terms: np.ndarray  # for each query, the first three fields of its `Query`
@@ -59,6 +62,7 @@ class Workspace(NamedTuple):
         return cls(
             aligned_zeros(block_rows),
             np.empty((block_rows // SPAN + 1) * FLOAT_LANES, np.float32),
+            np.empty(block_rows // SPAN, np.int64),
             np.empty((terms, 3), np.int64),
             np.empty(terms, np.float32),
             np.empty((queries, 3), np.int64),
@@ -88,10 +92,13 @@ class Eligible(NamedTuple):
 @kernel
 def fill_columns(lists: Lists, terms: np.ndarray, first_column: int, columns: Columns) -> None:
     for number, term in enumerate(terms):
-        column, peak = columns.values[first_column + number], np.float32(0)
+        column, lane_peaks = columns.values[first_column + number], columns.lane_peaks[first_column + number]
+        peak = np.float32(0)
         for entry in range(lists.starts[term], lists.stops[term]):
             row, value = lists.rows[entry], lists.values[entry]
             column[row], peak = value, max(peak, abs(value))
+            lane = row // SPAN * FLOAT_LANES + row % FLOAT_LANES
+            lane_peaks[lane] = max(lane_peaks[lane], abs(value))
             columns.lengths[row] = np.sqrt(np.float64(columns.lengths[row]) ** 2 + np.float64(value) ** 2)
         columns.peaks[first_column + number] = peak
 
@@ -171,7 +178,7 @@ def _split_terms(queries: SparseRows, first: int, count: int, lists: Lists, colu
                 space.weights[rare] = weight
                 rare += 1
         space.terms[number, 0], space.terms[number, 1], space.terms[number, 2] = end - len(entries), frequent, end
-        space.bounds[number, 0], space.bounds[number, 1] = most_added * (1 + SLACK), np.sqrt(squares) * (1 + SLACK)
+        space.bounds[number, 0], space.bounds[number, 1] = most_added * WIDENED, np.sqrt(squares) * WIDENED
 
 
 @inline
@@ -241,7 +248,13 @@ def _finish_block(
     promising = _measure_ceilings(query, columns, space, base, rows)
     for cutoff in (promising, EXCLUDED):
         needed = max(cutoff, _loosened(score_to_reach(heap, size, eligible.floor)))
+        count = 0
         for span in range(rows // SPAN):
+            space.spans[count] = span
+            count += _reaching(load(space.ceilings, span * FLOAT_LANES), needed) != 0
+        for number in range(count):
+            span = space.spans[number]
+            _prefetch_span(query, columns, space, base + space.spans[min(number + 2, count - 1)] * SPAN)
             if _reaching(load(space.ceilings, span * FLOAT_LANES), needed):
                 size = _finish_span(query, columns, space, base, span * SPAN, eligible, heap, size)
                 store(space.ceilings, span * FLOAT_LANES, splat(EXCLUDED))
@@ -270,13 +283,18 @@ def _measure_ceilings(query: Query, columns: Columns, space: Workspace, base: in
 
 @inline
 def _ceiling(query: Query, columns: Columns, space: Workspace, base: int, at: int) -> Vector:
-    """For each lane, the most that a row of the span can score: by the peaks, and by the Cauchy-Schwarz inequality."""
+    """For each lane, the most that a row of the span can score."""
     highest = splat(EXCLUDED)
-    for run in range(SPAN // FLOAT_LANES):
-        added, place = splat(query.most_added), at + run * FLOAT_LANES
-        if query.end - query.first_frequent > FEW_FREQUENT:
-            added = minimum(added, splat(query.length) * load(columns.lengths, base + place))
-        highest = maximum(highest, load(space.scores, place) + added)
+    if query.end - query.first_frequent > FEW_FREQUENT:
+        for run in range(RUNS):  # by the Cauchy-Schwarz inequality
+            added = splat(query.length) * load(columns.lengths, base + at + run * FLOAT_LANES)
+            highest = maximum(highest, load(space.scores, at + run * FLOAT_LANES) + added)
+        return highest
+    for run in range(RUNS):
+        highest = maximum(highest, load(space.scores, at + run * FLOAT_LANES))
+    for term in range(np.uint64(query.first_frequent), np.uint64(query.end)):
+        start = (space.cursors[term, CURRENT] + base + at) // RUNS
+        highest += splat(abs(space.weights[term]) * WIDENED) * load(columns.lane_peaks, start)
     return highest
 
 
@@ -294,7 +312,7 @@ def _finish_span(
     """Complete the scores of a span, and offer the rows that score enough."""
     _add_frequent_terms(query, columns, space, base, at)
     needed, lanes = score_to_reach(heap, size, eligible.floor), np.uint64(0)
-    for run in range(SPAN // FLOAT_LANES):
+    for run in range(RUNS):
         lanes |= _reaching(load(space.scores, at + run * FLOAT_LANES), needed) << np.uint64(run * FLOAT_LANES)
     while lanes:
         place = at + np.int64(trailing_zeros(lanes))
@@ -323,8 +341,16 @@ def _add_frequent_terms(query: Query, columns: Columns, space: Workspace, base: 
 
 
 @inline
+def _prefetch_span(query: Query, columns: Columns, space: Workspace, first_row: int) -> None:
+    if query.end - query.first_frequent <= FEW_FREQUENT:
+        for term in range(np.uint64(query.first_frequent), np.uint64(query.end)):
+            for run in range(RUNS):
+                prefetch(columns.values, space.cursors[term, CURRENT] + first_row + run * FLOAT_LANES)
+
+
+@inline
 def _clear(scores: np.ndarray, at: int) -> None:
-    for run in range(SPAN // FLOAT_LANES):
+    for run in range(RUNS):
         store(scores, at + run * FLOAT_LANES, splat(np.float32(0)))
 
 

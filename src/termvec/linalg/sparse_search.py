@@ -8,12 +8,13 @@ import numpy as np
 from termvec.linalg.hits import NO_ROW, Hits, drain, gather_hits
 from termvec.linalg.matrices import SparseRows
 from termvec.linalg.postings import Lists
-from termvec.linalg.sparse_scan import SPAN, Columns, Workspace, fill_columns, scan_queries, score_rows
+from termvec.linalg.sparse_scan import RUNS, SPAN, Columns, Workspace, fill_columns, scan_queries, score_rows
 from termvec.runtime.arrays import aligned_zeros, kernel_array
-from termvec.runtime.simd import FLOAT_LANES
 from termvec.runtime.threads import parallel_map, thread_count
 
-BLOCK_ROWS = 1 << 13  # their scores fit in the first-level cache
+# Long queries gain most from a block that stays in the nearest cache, and short ones from seeing many rows at once.
+BLOCK_ROWS, SHORT_QUERY_BLOCK_ROWS = 1 << 13, 1 << 16
+SHORT_QUERY_TERMS = 16
 FREQUENT_SHARE = 8  # a term in one row in eight is frequent
 UNPREPARED, RARE = 0, -1  # other slots are the number of a dense column, plus one
 LEAST_WORK_PER_TASK, MOST_WORK_PER_TASK = 1 << 23, 1 << 31  # in rows times query terms
@@ -30,10 +31,12 @@ class SparseSearch:
         self._frequent_from = int(np.count_nonzero(alive)) // FREQUENT_SHARE + 1
         self._padded_rows = -(-len(alive) // SPAN) * SPAN
         most = np.count_nonzero(lists.stops - lists.starts >= self._frequent_from)
+        stride = self._padded_rows | SPAN  # an odd number of spans, so that columns do not crowd the same cache sets
         self._columns = Columns(
             slots=np.zeros(len(lists.starts), np.int32),
-            values=aligned_zeros((most, self._padded_rows + FLOAT_LANES)),  # an odd stride spares the caches
+            values=aligned_zeros((most, stride)),
             peaks=np.zeros(most, np.float32),
+            lane_peaks=aligned_zeros((most, stride // RUNS)),
             lengths=aligned_zeros(self._padded_rows),
         )
         self._columns_used = 0
@@ -95,7 +98,8 @@ class SparseSearch:
 
     def _workspace(self, queries: SparseRows, first: int, last: int) -> Workspace:
         terms = queries.indptr[last] - queries.indptr[first]
-        return Workspace.make(min(self._padded_rows, BLOCK_ROWS), last - first, terms)
+        block_rows = SHORT_QUERY_BLOCK_ROWS if terms <= SHORT_QUERY_TERMS * (last - first) else BLOCK_ROWS
+        return Workspace.make(min(self._padded_rows, block_rows), last - first, terms)
 
     def _queries_per_task(self, queries: SparseRows) -> int:
         """Several tasks for each thread, unless starting a thread would cost more than it saves."""

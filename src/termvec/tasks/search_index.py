@@ -20,6 +20,7 @@ from termvec.text.analyzer import Analyzer, analyzer_or_default
 from termvec.text.corpus import analyzer_for
 from termvec.text.documents import Documents, as_documents
 
+_COLUMNS = pd.Index(["query", "rank", "id", "score", "terms"])
 _FEW_REMOVED = 1000  # rows that are not worth a compaction
 
 
@@ -168,10 +169,12 @@ class SearchIndex:
         if self.vectorizer is not None and not is_bm25(self.vectorizer):
             np.minimum(scores, 1, out=scores)
         ranks = np.arange(1, len(rows) + 1) - hits.offsets[owners]
-        columns = {"query": labels[owners], "rank": ranks, "id": catalog.ids_at(rows), "score": scores}
+        columns = [labels[owners], ranks, catalog.ids_at(rows), scores]
         if explain:
-            columns["terms"] = self._explain(queries, owners, rows)
-        return pd.DataFrame(columns, copy=False)
+            columns.append(self._explain(queries, owners, rows))
+        table = pd.DataFrame(dict(enumerate(columns)), copy=False)
+        table.columns = _COLUMNS[: len(columns)]  # naming them afresh would take longer than a search
+        return table
 
     def _explain(self, queries: Any, owners: np.ndarray, rows: np.ndarray) -> np.ndarray:
         """The dicts are empty for embedders and hashing, whose columns have no names."""
