@@ -6,10 +6,11 @@ import numpy as np
 
 from termvec.runtime.errors import InputError
 from termvec.sparse.bags import BagSource, column_table, ngram_bags, word_bags
-from termvec.sparse.counting import NgramCounts, count_ngrams
+from termvec.sparse.counting import count_ngrams
 from termvec.sparse.grams import Grams
 from termvec.sparse.selection import Selection
 from termvec.sparse.tally import Totals
+from termvec.sparse.trie import Trie
 from termvec.sparse.vocabulary import SINGLE_TOKENS, Vocabulary
 from termvec.text.scanner import characters_of
 from termvec.text.stream import TokenStream
@@ -38,17 +39,22 @@ def learn_vocabulary(stream: TokenStream, grams: Grams, selection: Selection) ->
     node_count = len(counts.lengths)
 
     def bags(nodes: np.ndarray) -> BagSource:
-        source = _counted_bags(counted, counts, grams, column_table(nodes, node_count))
+        source = counted_bags(counted, counts.nodes, grams, column_table(nodes, node_count))
         return word_bags(stream, source) if in_words else source
 
     totals = bags(np.arange(node_count)).tally(node_count) if in_words else counts.totals
     is_term = totals.df > 0 if in_words else (totals.df > 0) & (counts.lengths >= grams.shortest)
     if not is_term.any() and not grams.lengths(stream).any():
         raise NoTermsError("empty vocabulary; perhaps the documents only contain stop words")
-    nodes = selection.most_frequent(counts.trie.in_text_order(selection.within_bounds(totals.df, is_term)), totals)
+    nodes = choose_nodes(counts.trie, totals, is_term, selection)
     return Learnt(Vocabulary(*counts.trie.keep_only(nodes), separator), totals.take(nodes), bags(nodes))
 
 
-def _counted_bags(stream: TokenStream, counts: NgramCounts, grams: Grams, column_of: np.ndarray) -> BagSource:
-    levels = counts.nodes
+def choose_nodes(trie: Trie, totals: Totals, is_term: np.ndarray, selection: Selection) -> np.ndarray:
+    """The node for each column."""
+    return selection.most_frequent(trie.in_text_order(selection.within_bounds(totals.df, is_term)), totals)
+
+
+def counted_bags(stream: TokenStream, levels: list[np.ndarray], grams: Grams, column_of: np.ndarray) -> BagSource:
+    """The bags of a stream whose n-grams' nodes are known from counting it."""
     return ngram_bags(stream, grams, lambda start, end: (nodes[start:end] for nodes in levels), column_of)

@@ -4,24 +4,24 @@ import warnings
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from numbers import Integral, Real
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
+from termvec.runtime.budget import budget_bytes
 from termvec.runtime.errors import InputError, InputTypeError, TermvecWarning, check_choice, check_integer
 from termvec.sparse.grams import MAX_NGRAM_LENGTH, UNITS, Grams
 from termvec.sparse.hashing import MAX_FEATURES
 from termvec.sparse.weighting import NORMS
 
-if TYPE_CHECKING:
-    from termvec.sparse.vectorizer import Vectorizer
+Options = Any  # a Vectorizer, or a namespace of its parameters
 
 WEIGHTINGS = ("binary", "count", "tf", "tfidf", "tfidf-textbook", "bm25")
 IDF_WEIGHTINGS = ("tfidf", "tfidf-textbook", "bm25")
 MAX_FEATURES_WITH_IDF = 2**28
 
 
-def check_options(options: "Vectorizer") -> None:
+def check_options(options: Options) -> None:
     check_choice("weighting", options.weighting, WEIGHTINGS)
     check_choice("norm", options.norm, ("auto", *NORMS))
     check_choice("sublinear_tf", options.sublinear_tf, (True, False, np.True_, np.False_))
@@ -34,6 +34,8 @@ def check_options(options: "Vectorizer") -> None:
             raise InputError(f"{name} must be a whole number of documents, or a share from 0.0 to 1.0; got {bound!r}.")
     if options.max_features is not None:
         check_integer("max_features", options.max_features, 1)
+    if options.max_memory is not None:
+        budget_bytes(options.max_memory)
     if options.n_features is not None:
         highest = MAX_FEATURES_WITH_IDF if options.weighting in IDF_WEIGHTINGS else MAX_FEATURES
         check_integer("n_features", options.n_features, 1, highest)
@@ -44,19 +46,19 @@ def check_options(options: "Vectorizer") -> None:
             )
 
 
-def warn_of_likely_slips(options: "Vectorizer") -> None:
+def warn_of_likely_slips(options: Options) -> None:
     if isinstance(options.max_df, Integral) and options.max_df == 1:
         message = "max_df=1 keeps only terms found in a single document. For no upper limit, write max_df=1.0."
-        warnings.warn(message, TermvecWarning, stacklevel=4)
+        warnings.warn(message, TermvecWarning, stacklevel=5)
 
 
-def prunes(options: "Vectorizer") -> bool:
+def prunes(options: Options) -> bool:
     keeps_rare = options.min_df <= (1 if isinstance(options.min_df, Integral) else 0)
     keeps_common = not isinstance(options.max_df, Integral) and options.max_df == 1
     return not (keeps_rare and keeps_common and options.max_features is None)
 
 
-def grams_of(options: "Vectorizer") -> Grams:
+def grams_of(options: Options) -> Grams:
     check_choice("unit", options.unit, UNITS)
     if not isinstance(options.ngram_range, tuple | list) or len(options.ngram_range) != 2:
         raise InputError(f"ngram_range must be a pair such as (1, 2); got {options.ngram_range!r}.")
@@ -66,13 +68,13 @@ def grams_of(options: "Vectorizer") -> Grams:
     return Grams(options.unit, int(shortest), int(longest))
 
 
-def norm_of(options: "Vectorizer") -> str | None:
+def norm_of(options: Options) -> str | None:
     if options.norm != "auto":
         return options.norm
     return "l2" if options.weighting == "tfidf" else None
 
 
-def dtype_of(options: "Vectorizer") -> np.dtype:
+def dtype_of(options: Options) -> np.dtype:
     try:
         dtype = np.dtype(options.dtype)
     except TypeError as error:

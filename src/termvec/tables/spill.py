@@ -1,5 +1,6 @@
 """Temporary files of columns, in Arrow's format."""
 
+import uuid
 from pathlib import Path
 from typing import Any
 
@@ -12,11 +13,12 @@ from termvec.runtime.executor import spilling_to
 
 
 def spill(path: Path, columns: Any) -> None:
-    """Write a table, or a dict of equally long arrays."""
-    table = pa.table(columns)
-    with spilling_to(path.parent.parent), pa.OSFile(str(path), "wb") as file:
-        with pa.ipc.new_file(file, table.schema) as writer:
+    """Write a table, or a dict of equally long arrays. A task that runs twice leaves the file's readers unharmed."""
+    table, partial = pa.table(columns), path.with_name(uuid.uuid4().hex)
+    with spilling_to(path.parent.parent):
+        with pa.OSFile(str(partial), "wb") as file, pa.ipc.new_file(file, table.schema) as writer:
             writer.write_table(table)
+        partial.replace(path)
 
 
 def unspill(path: Path) -> pa.Table:

@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 from typing import Any, Self
 
+import numpy as np
+
 from termvec.text.analyzer import Analyzer, analyzer_or_default
 from termvec.text.documents import Documents, as_documents, row_positions
-from termvec.text.stream import TokenStream
+from termvec.text.stream import GAP, TokenStream
 
 
 class Corpus:
@@ -15,6 +17,8 @@ class Corpus:
     ----------
     documents : strings in any iterable, a pandas, Polars or Arrow column, or lists of tokens, which are used as given.
     analyzer : how text becomes tokens; `Analyzer()` by default.
+    max_memory : a budget such as "1GB". The documents are then read in batches, and their text and tokens are kept in
+        temporary files, which last as long as the Corpus. Only the distinct words stay in memory.
 
     Examples
     --------
@@ -23,8 +27,13 @@ class Corpus:
     [['a', 'hen'], ['red', 'hen']]
     """
 
-    def __init__(self, documents: Any, analyzer: Analyzer | None = None) -> None:
+    def __init__(self, documents: Any, analyzer: Analyzer | None = None, max_memory: str | int | None = None) -> None:
         self.analyzer = analyzer_for(documents, analyzer)
+        if max_memory is not None:
+            from termvec.text.disk_corpus import scan_to_disk
+
+            self._documents, self.tokens = scan_to_disk(documents, self.analyzer, max_memory)
+            return
         self._documents = as_documents(documents)
         self.tokens = sorted_tokens(documents if isinstance(documents, Corpus) else self._documents, self.analyzer)
 
@@ -49,6 +58,20 @@ class Corpus:
 
     def token_lists(self) -> list[list[str]]:
         return self.tokens.to_lists()
+
+    def excerpt(self, start: int, end: int) -> "Corpus":
+        """As `self[start:end]`, but with only the words that it uses, and without reading the other rows."""
+        ids, offsets, words = self.tokens
+        ids, offsets = ids[offsets[start] : offsets[end]].copy(), offsets[start : end + 1] - offsets[start]
+        is_used = np.zeros(len(words) + 2, bool)  # the last two are for GAP and END
+        is_used[ids] = True
+        used = np.flatnonzero(is_used[:GAP])
+        new_ids = np.empty(len(words), np.int32)
+        new_ids[used] = np.arange(len(used))
+        documents = Documents(self._documents.rows[start:end], self._documents.tokenized)
+        return Corpus.assemble(
+            documents, self.analyzer, TokenStream(ids, offsets, words).rename(new_ids, words.take(used))
+        )
 
     def __len__(self) -> int:
         return self.tokens.document_count

@@ -1,0 +1,141 @@
+"""Fitting shard by shard: count each, merge, prune over all of them, and so on for each length of n-gram."""
+
+from collections.abc import Iterable
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from termvec.linalg.estimator import check_memory
+from termvec.runtime.errors import InputError
+from termvec.runtime.executor import Executor
+from termvec.sparse import shards as steps
+from termvec.sparse.bags import column_table
+from termvec.sparse.fitted import FittedVectorizer
+from termvec.sparse.learner import Extent, Learner
+from termvec.sparse.learning import choose_nodes
+from termvec.sparse.runs import discard, merge_runs, range_rows
+from termvec.sparse.selection import Selection
+from termvec.sparse.shards import PARENT_SHIFT, Batch, Kept, Sink
+from termvec.sparse.tally import Totals
+from termvec.sparse.term_table import TermTable
+from termvec.sparse.trie import Trie
+from termvec.sparse.vocabulary import Vocabulary
+from termvec.text.lexicon import Lexicon
+from termvec.text.strings import Strings
+
+MAX_NODES = 2**31 - 3
+_BYTES_PER_TERM = 80  # at the height of building the model
+
+
+class ShardedFit:
+    """Fits `model` on parts that each yield batches. If it `transforms`, it can then give each batch's matrix.
+
+    This process only directs the `executor`'s tasks, and holds only the terms that outlive pruning.
+    """
+
+    def __init__(
+        self, learner: Learner, parts: Iterable[Iterable[Batch]], executor: Executor, transforms: bool
+    ) -> None:
+        self._learner, self._executor, self._transforms = learner, executor, transforms
+        self._rows_per_range = range_rows(executor.task_memory)
+        self._trail: tuple[Kept, np.ndarray] | None = None
+        settings = learner, executor.folder, transforms, self._rows_per_range
+        started = executor.map(steps.start_shards, numbered(parts), *settings, description="Reading")
+        self._shards = list(chain.from_iterable(started))
+        self._extent = Extent.sum(shard.extent for shard in self._shards)
+        self._cutoff = _Cutoff(learner.selection(self._extent))
+        by_length = all(shard.length for shard in self._shards)
+        self.model = self._fit_by_length() if by_length else self._fit_whole_terms()
+
+    def transform(self, sink: Sink) -> list[Any]:
+        """What `sink` returns for each shard's matrix, in row order."""
+        settings = self.model, self._trail, sink
+        return self._executor.map(steps.transform_shard, self._shards, *settings, description="Building the matrix")
+
+    def _fit_whole_terms(self) -> FittedVectorizer:
+        if any(shard.length for shard in self._shards):  # only some shards have tokens that hold a space
+            self._count(steps.count_whole_terms, self._learner)
+        return self._learner.conclude(self._merge(are_terms=True), self._extent)
+
+    def _fit_by_length(self) -> FittedVectorizer:
+        self._learner.require_terms(self._extent)
+        grams = self._learner.grams
+        levels = [self._merge(are_terms=grams.shortest == 1)]
+        words = levels[0].keys if len(levels[0]) else Strings.of([])
+        kept = Kept(Lexicon(words), 0)
+        while len(levels) < grams.longest and len(levels[-1]):
+            self._count(steps.count_next_length, kept, self._transforms or len(levels) + 1 < grams.longest)
+            level = self._merge(are_terms=len(levels) + 1 >= grams.shortest)
+            kept = Kept(level.keys, sum(map(len, levels)))
+            levels.append(level)
+            if kept.first_node + len(level) > MAX_NODES:
+                raise InputError(f"More than {MAX_NODES:,} n-grams would be kept. Raise min_df, or set max_features.")
+
+        first_term = sum(map(len, levels[: grams.shortest - 1]))
+        trie, totals = _as_trie(words, levels)
+        is_term = np.arange(len(trie.word), dtype=np.int32) >= first_term
+        nodes = choose_nodes(trie, totals, is_term, self._cutoff.selection)
+        if self._transforms:
+            self._trail = kept, column_table(nodes, len(trie.word))
+        totals = totals.take(nodes)
+        return self._learner.model(Vocabulary(*trie.keep_only(nodes), grams.separator), totals, self._extent)
+
+    def _count(self, step: Any, *shared: Any) -> None:
+        before = self._shards
+        self._shards = self._executor.map(step, before, *shared, self._rows_per_range, description="Counting")
+        discard(old.run for old, new in zip(before, self._shards, strict=True) if old.length != new.length)
+
+    def _merge(self, are_terms: bool) -> TermTable:
+        """The sum of the shards' runs, less the rows that can neither be a column nor be part of one."""
+        sums = merge_runs([shard.run for shard in self._shards], self._cutoff.selection.min_df, self._executor)
+        if are_terms:
+            for run in sums:
+                self._cutoff.consider(run.read().totals)
+        size = sum(np.count_nonzero(run.read().totals.count >= self._cutoff.count) for run in sums)
+        check_memory(size * _BYTES_PER_TERM, f"Keeping {size:,} terms", "Raise min_df, or set max_features.")
+        tables = (run.read() for run in sums)
+        kept = TermTable.chain(
+            [table.take(np.flatnonzero(table.totals.count >= self._cutoff.count)) for table in tables]
+        )
+        discard(sums)
+        return kept
+
+
+def numbered(parts: Iterable[Any]) -> Iterable[tuple[int, Any]]:
+    """A list stays one, so that its progress can be shown."""
+    return list(enumerate(parts)) if isinstance(parts, list) else enumerate(parts)
+
+
+class _Cutoff:
+    """The `count` below which an n-gram, and so any longer one that holds it, cannot be among the `max_features`."""
+
+    def __init__(self, selection: Selection) -> None:
+        self.selection = selection
+        self.count = 0
+        self._best = np.empty(0, np.int64)
+
+    def consider(self, totals: Totals) -> None:
+        if (wanted := self.selection.max_features) is None:
+            return
+        is_rival = (totals.df <= self.selection.max_df) & (totals.count > self.count)
+        self._best = np.concatenate([self._best, totals.count[is_rival]])
+        if len(self._best) >= wanted:
+            self._best = np.partition(self._best, -wanted)[-wanted:]
+            self.count = int(self._best[0])
+
+
+def _as_trie(words: Strings, levels: list[TermTable]) -> tuple[Trie, Totals]:
+    """Empties `levels`, to free each one as soon as it is copied."""
+    size = sum(map(len, levels))
+    trie = Trie(words, np.full(size, -1, np.int32), np.arange(size, dtype=np.int32))
+    totals = Totals(np.empty(size, np.int64), np.empty(size, np.int32))
+    while levels:
+        level = levels.pop()
+        nodes = slice(size - len(level), size)
+        totals.count[nodes], totals.df[nodes] = level.totals
+        if levels:
+            trie.parent[nodes] = level.keys >> PARENT_SHIFT
+            trie.word[nodes] = level.keys & (1 << PARENT_SHIFT) - 1
+        size = nodes.start
+    return trie, totals
