@@ -49,9 +49,9 @@ def commands(imdb, folder):
 def reading(imdb, folder):
     peers = {"imdb.csv": pd.read_csv, "imdb.jsonl": lambda path: pd.read_json(path, lines=True)}
     for name, peer in peers.items():
-        theirs, _ = timed(lambda: peer(folder / name), runs=3)  # noqa: B023
+        theirs, frame = timed(lambda: peer(folder / name), runs=3)  # noqa: B023
         ours, rows = timed(lambda: Reader(folder / name, all_columns=True).read(), runs=3)  # noqa: B023
-        assert rows.texts.to_pylist() == imdb["text"].tolist()
+        assert rows.texts.to_pylist() == frame["text"].tolist() == imdb["text"].tolist()
         yield Row("Read, with detection and checks", name, "pandas", theirs, ours, "same texts")
 
     setup = "import duckdb, pandas; from termvec.tables.reader import Reader"

@@ -91,3 +91,10 @@ def test_markup_and_escape_codes_are_printed_as_text(capsys, monkeypatch):
     shown = "[red]:smile:\\x1b]0;title\\x07"
     assert (printed.out.count(shown), printed.out.count("0.123"), printed.err.count(shown)) == (201, 200, 1)
     assert "first 200 of 201 rows" in printed.err
+
+
+def test_a_character_that_the_terminal_lacks_is_spelled_out():
+    program = r"from termvec.cli import app, terms; terms.terms = lambda: print('caf\xe9'); app.main()"
+    ascii_only = os.environ | {"PYTHONIOENCODING": "ascii"}
+    done = subprocess.run([sys.executable, "-c", program, "terms"], env=ascii_only, capture_output=True)
+    assert done.stdout.strip() == rb"caf\xe9"

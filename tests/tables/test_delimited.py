@@ -236,3 +236,8 @@ def test_columns_named_by_numbers_are_asked_about(saved):
 )
 def test_a_table_named_txt(saved, content, choice):
     assert Reader(saved(content, "a.txt"), **choice).read().texts.to_pylist() == ["a, b", "c, d", "e, f"]
+
+
+def test_one_column_of_tab_separated_text_needs_no_quoting(saved):
+    rows = Reader(saved('text\n"Great" food\nslow, cold\n', "a.tsv")).read()
+    assert rows.texts.to_pylist() == ['"Great" food', "slow, cold"]

@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import io
 import os
 import signal
 import sys
@@ -45,6 +46,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         # The process is ours. Looking for garbage among the libraries' objects, as they load and at exit, finds none.
         gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
         atexit.register(gc.freeze)
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="backslashreplace")  # a terminal may lack some of a text's characters
     arguments = list(arguments)
     # Being asked to stop unwinds like Ctrl-C, so that unfinished files are removed.
     previous = signal.signal(signal.SIGTERM, signal.default_int_handler)

@@ -18,6 +18,7 @@ from termvec.tables.sniffing import Record, sniff_dialects
 from termvec.tables.source import Layout, Source
 
 _NO_SEPARATOR = "\uffff"  # a noncharacter, so that every line is one cell
+_UNIT_SEPARATOR = "\x1f"  # the same for the sniffer, in one byte
 _NAMED = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "pipe": "|", "space": " ", "none": _NO_SEPARATOR}
 
 
@@ -83,13 +84,13 @@ def find_dialect(lines: list[str], layout: Layout) -> Dialect:
     candidates = [Dialect(separator or ("\t" if layout.format == "tsv" else ","))]
     if separator is None and lines and "\t" in lines[0]:
         candidates.append(Dialect("\t"))
-    for sniffed in sniff_dialects(lines, None if separator == _NO_SEPARATOR else separator):
+    for sniffed in sniff_dialects(lines, _UNIT_SEPARATOR if separator == _NO_SEPARATOR else separator):
         candidates.append(Dialect(separator or sniffed.separator))
         if sniffed.quote:
             escape = sniffed.escape if sniffed.escape != sniffed.quote else None
             candidates.append(Dialect(separator or sniffed.separator, sniffed.quote, escape))
     # Tab-separated files are often written with no quoting at all.
-    candidates += [Dialect("\t", None) for dialect in candidates if dialect.separator == "\t"]
+    candidates += [Dialect(d.separator, None) for d in candidates if d.separator == "\t" or layout.format == "tsv"]
     if quote is not None:
         candidates = [dialect._replace(quote=None if quote == _NO_SEPARATOR else quote) for dialect in candidates]
     padded = (dialect._replace(padded=_is_padded(lines, dialect.separator)) for dialect in candidates)
@@ -109,7 +110,8 @@ def _fit(dialect: Dialect, lines: list[str]) -> tuple[float, bool, bool]:
     # Any text is one column under a separator that it lacks, so that counts for less.
     share = fitting if width > 1 else fitting / 2
     # Sentences hold commas but no tabs. And an apostrophe that starts one text and ends another must not join rows.
-    return share, width > 1 and dialect.separator != ",", dialect.quote == "'" and len(records) == len(lines)
+    keeps_rows = len(records) == len(lines)
+    return share, width > 1 and dialect.separator != ",", dialect.quote == "'" and keeps_rows
 
 
 def _is_padded(lines: list[str], separator: str) -> bool:
