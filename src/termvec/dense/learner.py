@@ -34,8 +34,8 @@ class Learner:
         self.contrast = Contrast(self.outputs.table, job.noise, job.negative, self.outputs.copied, self.outputs.shift)
         self.batch = Batch.empty(job.negative, self.inputs.table.shape[1])
         self.losses = np.zeros((job.epochs, 2))  # each epoch's summed loss, and its number of predictions
-        for group in range(len(self.batch.negatives)):
-            draw_negatives(self.contrast, self.batch, group)
+        for chosen in range(len(self.batch.negatives)):
+            draw_negatives(self.contrast, self.batch, chosen)
 
     def learn(self, start: int, stop: int, epoch: int, rate: float, seed: int) -> None:
         """Train on `ids[start:stop]`. Windows reach past both ends, so cutting the stream loses no pair."""

@@ -1,8 +1,11 @@
 """The gradient step that CBOW, skip-gram and fastText share.
 
-A pair is a source vector and the word it should predict. The pairs of a batch are contrasted with the same few random
-words, whose rows are then fetched once and stay in the cache. Work goes a tile at a time: two pairs, each against its
-own target and five negatives, which fills the registers and makes one vector of scores.
+A pair is a source vector and the word it should predict. Work goes a tile at a time: two pairs, each against its own
+target and the same five negatives, which fills the registers and makes one vector of scores.
+
+Fetching a random word's row costs more than the arithmetic, so a set of negatives serves one tile in each of four
+successive batches. Serving one whole batch instead would push eight overlapping windows the same way at once, which
+diverges at learning rates that word2vec is often given.
 """
 
 from typing import Any, NamedTuple
@@ -16,6 +19,8 @@ from termvec.runtime.jit import inline, kernel
 from termvec.runtime.simd import FLOAT_LANES, load, select, splat, store, total
 
 BATCH = 8
+SETS = BATCH // 2 + 1  # of negatives: one for each tile, and one on its way from memory
+HOPELESS = 6.0  # as in gensim, a score this wrong takes no step: chasing it makes high learning rates diverge
 GROUP = 5  # negatives in a tile
 HALF = FLOAT_LANES // 2  # a tile's lanes: a pair's target, its negatives and two unused; then the other pair's
 
@@ -28,7 +33,8 @@ class Batch(NamedTuple):
 
     sources: np.ndarray  # (BATCH,) rows of the source table
     targets: np.ndarray  # (BATCH,) words
-    negatives: np.ndarray  # (groups, FLOAT_LANES) words, laid out as a tile's lanes
+    negatives: np.ndarray  # (groups * SETS, FLOAT_LANES) words, laid out as a tile's lanes
+    turn: np.ndarray  # (1,) the set that the first tile uses
     steps: np.ndarray  # (BATCH / 2, FLOAT_LANES) each tile's scores, then its gradients
     random: np.ndarray  # (1,) the generator's state
     loss: np.ndarray  # (2,) the summed loss, and the number of pairs behind it
@@ -41,7 +47,8 @@ class Batch(NamedTuple):
         return cls(
             sources=aligned_zeros(BATCH, np.int64),
             targets=aligned_zeros(BATCH, np.int64),
-            negatives=aligned_zeros((-(-negative // GROUP), FLOAT_LANES), np.int32),
+            negatives=aligned_zeros((-(-negative // GROUP) * SETS, FLOAT_LANES), np.int32),
+            turn=aligned_zeros(1, np.int64),
             steps=aligned_zeros((BATCH // 2, FLOAT_LANES)),
             random=aligned_zeros(1, np.uint64),
             loss=aligned_zeros(2, np.float64),
@@ -62,12 +69,12 @@ class Contrast(NamedTuple):
 
 
 @kernel
-def draw_negatives(contrast: Contrast, batch: Batch, group: int) -> None:
-    """Choose a group's words for the next batch, and start fetching their rows."""
-    for lane in range(1, 1 + min(GROUP, contrast.negative - group * GROUP)):
+def draw_negatives(contrast: Contrast, batch: Batch, chosen: int) -> None:
+    """Fill one row of `batch.negatives`, and start fetching those words' vectors."""
+    for lane in range(1, 1 + min(GROUP, contrast.negative - chosen // SETS * GROUP)):
         word = draw(contrast.noise, batch.random)
         word += contrast.shift * (word < contrast.copied)
-        batch.negatives[group, lane] = batch.negatives[group, HALF + lane] = word
+        batch.negatives[chosen, lane] = batch.negatives[chosen, HALF + lane] = word
         prefetch_row(contrast.outputs, word)
 
 
@@ -76,48 +83,55 @@ def descend(sources: np.ndarray, sink: np.ndarray, contrast: Contrast, batch: Ba
     """Take a step on the batch's first `count` pairs. Each source's gradient is added to the same row of `sink`."""
     if count % 2:  # the last tile's second pair will carry no weight
         batch.sources[count], batch.targets[count] = batch.sources[count - 1], batch.targets[count - 1]
-    tiles = (count + 1) // 2
+    tiles, width = (count + 1) // 2, sources.shape[1]
+    signs = select(load(_LANE, 0) == constant(0.0), constant(-1.0), constant(1.0))
     loss = constant(0.0)
-    for group in range(len(batch.negatives)):
-        width = sources.shape[1]
-        words = batch.negatives[group]
-        negatives = (words[1] * width, words[2] * width, words[3] * width, words[4] * width, words[5] * width)
-        lanes = load(batch.negatives, group * FLOAT_LANES)
-        draw_negatives(contrast, batch, group)
+    for group in range(len(batch.negatives) // SETS):
+        draw_negatives(contrast, batch, _set_of(batch, group, SETS - 1))
         for tile in range(tiles):
-            store(
-                batch.steps,
-                tile * FLOAT_LANES,
-                _scores(sources, contrast.outputs, _rows(batch, tile, width), negatives),
-            )
+            rows, negatives = _rows(batch, group, tile, width)
+            store(batch.steps, tile * FLOAT_LANES, _scores(sources, contrast.outputs, rows, negatives))
         for tile in range(tiles):
-            weights = _weights(batch, tile, count, lanes, group, contrast.negative)
-            signs = select(load(_LANE, 0) == constant(0.0), constant(-1.0), constant(1.0))
-            errors, losses = logistic(signs * load(batch.steps, tile * FLOAT_LANES))
+            weights = _weights(batch, group, tile, count, contrast.negative)
+            wrongness = signs * load(batch.steps, tile * FLOAT_LANES)
+            errors, losses = logistic(wrongness)
+            errors = select(wrongness < constant(HOPELESS), errors, constant(0.0))
             store(batch.steps, tile * FLOAT_LANES, errors * signs * weights * constant(-rate))
             loss += losses * weights
         for tile in range(tiles):
-            _update(sources, sink, contrast.outputs, _rows(batch, tile, width), negatives, batch.steps[tile])
+            rows, negatives = _rows(batch, group, tile, width)
+            _update(sources, sink, contrast.outputs, rows, negatives, batch.steps[tile])
+    batch.turn[0] = _set_of(batch, 0, 1)
     batch.loss[0] += total(loss)
     batch.loss[1] += count
 
 
 @inline
-def _rows(batch: Batch, tile: int, width: int) -> tuple[int, int, int, int]:
-    """Where a tile's two sources start, then its two targets."""
-    a, b = 2 * tile, 2 * tile + 1
-    return batch.sources[a] * width, batch.sources[b] * width, batch.targets[a] * width, batch.targets[b] * width
+def _set_of(batch: Batch, group: int, tile: int) -> int:
+    """A tile's row of `batch.negatives`."""
+    place = batch.turn[0] + tile
+    return group * SETS + place - SETS * (place >= SETS)
 
 
 @inline
-def _weights(batch: Batch, tile: int, count: int, negatives: Any, group: int, negative: int) -> Any:
+def _rows(batch: Batch, group: int, tile: int, width: int) -> tuple[Any, Any]:
+    """Where a tile's two sources and two targets start, and where its negatives do."""
+    a, b, words = 2 * tile, 2 * tile + 1, batch.negatives[_set_of(batch, group, tile)]
+    return (
+        (batch.sources[a] * width, batch.sources[b] * width, batch.targets[a] * width, batch.targets[b] * width),
+        (words[1] * width, words[2] * width, words[3] * width, words[4] * width, words[5] * width),
+    )
+
+
+@inline
+def _weights(batch: Batch, group: int, tile: int, count: int, negative: int) -> Any:
     """1 in the lanes that count: the target once, and each negative that was asked for and is not the target."""
     zero, lane, is_first = constant(0.0), load(_LANE, 0), load(_IS_FIRST_PAIR, 0)
     targets = select(
         is_first > zero, splat(np.int32(batch.targets[2 * tile])), splat(np.int32(batch.targets[2 * tile + 1]))
     )
     weights = select(lane > constant(min(GROUP, negative - group * GROUP)), zero, constant(1.0))
-    weights = select(negatives == targets, zero, weights)
+    weights = select(load(batch.negatives, _set_of(batch, group, tile) * FLOAT_LANES) == targets, zero, weights)
     weights = select(lane == zero, constant(group == 0), weights)
     return weights if 2 * tile + 1 < count else weights * is_first
 

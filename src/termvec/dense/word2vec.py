@@ -18,6 +18,7 @@ from termvec.text.analyzer import Analyzer
 KERNELS = {"cbow": train_cbow, "skipgram": train_skipgram}
 MAX_NEGATIVE = 1_000
 USUAL_SAMPLE = 1e-3
+USUAL_ALPHA = 0.025
 LONGEST_CHUNK = 16_384  # tokens
 CHUNK_WORK = 2e9  # multiplications; costly settings get shorter chunks, so that Ctrl-C is still prompt
 FEWEST_CHUNKS = 256  # the learning rate changes only between chunks
@@ -41,7 +42,7 @@ class Word2Vec(WordModel):
     alpha : The initial learning rate.
     analyzer : How text becomes tokens; by default `Analyzer()`, or that of the `Corpus`.
     random_state : The seed. On one thread, one seed always gives the same vectors.
-    min_alpha : The rate falls to this during the last fifth of training.
+    min_alpha : The final learning rate.
     ns_exponent : Random words are drawn in proportion to their count to this power.
     """
 
@@ -119,6 +120,12 @@ class Word2Vec(WordModel):
             threshold = sample * (3 + 5**0.5) / 2  # gensim's conversion of a count
         return np.minimum(np.sqrt(threshold / words.counts) + threshold / words.counts, 1)
 
+    def _rate(self, done: float) -> float:
+        """A straight fall from `alpha`, which pauses at the usual rate until the final cooling."""
+        share = max(1 - done, min(USUAL_ALPHA / self.alpha, 1) * cooling(done))
+        final = min(self.min_alpha, self.alpha)
+        return float(final + (self.alpha - final) * share)
+
     def _run(self, job: Job, learners: PerThread[Learner], random: np.random.Generator) -> list[float]:
         """Train on every chunk in every epoch, and return each epoch's mean loss."""
         # Outputs of about unit length start the learning at once; zeros would waste much of a first epoch.
@@ -127,14 +134,15 @@ class Word2Vec(WordModel):
         chunk = int(max(1, min(LONGEST_CHUNK, CHUNK_WORK / work_per_token, len(job.ids) * job.epochs / FEWEST_CHUNKS)))
         starts = random.permutation(range(0, len(job.ids), chunk)).tolist()  # files are often sorted by topic
         seeds = random.integers(2**63, size=job.epochs * len(starts))
-        final_rate = min(self.min_alpha, self.alpha)
+        untrained_loss = (job.negative + 1) * np.log(2)
 
         def learn(step: int) -> None:
             epoch, turn = divmod(step, len(starts))
-            rate = final_rate + (self.alpha - final_rate) * cooling((step + 0.5) / len(seeds))
+            rate = self._rate((step + 0.5) / len(seeds))
             learner = learners.get()
-            learner.learn(starts[turn], starts[turn] + chunk, epoch, float(rate), seeds[step])
-            if not np.isfinite(learner.losses[epoch, 0]):
+            learner.learn(starts[turn], starts[turn] + chunk, epoch, rate, seeds[step])
+            loss, predictions = learner.losses[epoch]
+            if not loss <= 2 * untrained_loss * predictions:
                 raise InputError(f"Training diverged in epoch {epoch + 1}. Lower alpha, which is {self.alpha}.")
 
         parallel_map(learn, range(len(seeds)), "Training")
