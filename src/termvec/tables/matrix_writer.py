@@ -90,6 +90,10 @@ def _write_svmlight(X: Any, file: IO[bytes], labels: pa.Array | None) -> None:
         file.write(as_lines(joined(targets[rows], " ", pairs)))
 
 
+def are_numbers(labels: pa.Array) -> bool:
+    return bool(pc.all(pc.match_substring_regex(labels, r"^[+-]?\d+(\.\d+)?$").fill_null(False)).as_py())
+
+
 def _targets(labels: pa.Array | None, rows: int) -> pa.Array:
     """SVMlight's targets are numbers: the labels if they are numbers, else their ranks from 0; 0 without labels."""
     if labels is None:
@@ -97,7 +101,7 @@ def _targets(labels: pa.Array | None, rows: int) -> pa.Array:
     if labels.null_count:
         row = pc.index(labels.is_null(), True).as_py() + 1
         raise InputError(f"SVMlight needs a label in every row, and text {row:,} has none. Fill it, or write .npz.")
-    if pc.all(pc.match_substring_regex(labels, r"^[+-]?\d+(\.\d+)?$")).as_py():
+    if are_numbers(labels):
         return labels
     return pc.subtract(pc.rank(labels, tiebreaker="dense").cast(pa.int64()), 1).cast(TEXT)
 
