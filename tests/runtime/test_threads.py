@@ -41,8 +41,8 @@ def test_a_failing_task_leaves_none_waiting():
         parallel_append(lambda size, reserve: reserve(1 // size), [1, 0, 1, 1, 1])
 
 
-def test_ctrl_c_stops_the_work_and_its_threads():
-    started, before = [], threading.active_count()
+def test_ctrl_c_stops_the_work():
+    started = []
 
     def task(number):
         started.append(number)
@@ -53,7 +53,6 @@ def test_ctrl_c_stops_the_work_and_its_threads():
     with tv.threads(2), pytest.raises(KeyboardInterrupt):
         parallel_map(task, range(20_000))
     assert len(started) < 10_000
-    assert threading.active_count() == before
 
 
 def test_calls_from_several_threads(small_batches):

@@ -1,4 +1,4 @@
-"""Running kernels on several cores. Threads live for one call, so forking is always safe."""
+"""Running kernels on several cores."""
 
 import contextlib
 import contextvars
@@ -6,6 +6,7 @@ import functools
 import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Generic, TypeVar
 
 from termvec.runtime.errors import InputError, check_integer
@@ -37,16 +38,23 @@ def thread_count() -> int:
         if not setting.isdecimal() or not 1 <= int(setting) <= MAX_THREADS:
             raise InputError(f"TERMVEC_THREADS must be a whole number from 1 to {MAX_THREADS}; got {setting!r}.")
         return int(setting)
-    return _available_cores(os.getpid())
+    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else None
+    return _available_cores(os.getpid(), allowed)
 
 
 @functools.cache
-def _available_cores(process_id: int) -> int:
+def _available_cores(process_id: int, allowed_cores: int | None) -> int:
     """The cores left by CPU affinity, container quotas and joblib, which tells its workers their share."""
     import joblib
 
     share = os.environ.get("NUMBA_NUM_THREADS", "")
     return min(joblib.cpu_count(), max(int(share), 1) if share.isdecimal() else MAX_THREADS)
+
+
+@functools.cache
+def _pool(process_id: int) -> ThreadPoolExecutor:
+    """Threads start as needed and then wait for more work. A forked child, which has none, gets a new pool."""
+    return ThreadPoolExecutor(MAX_THREADS, "termvec")
 
 
 def parallel_map(
@@ -82,12 +90,12 @@ def parallel_map(
                 on_failure(failure)
 
     with progress(description, len(items)) as advance:
-        helpers = [threading.Thread(target=work, args=(advance,)) for _ in range(min(thread_count(), len(items)) - 1)]
-        for helper in helpers:
-            helper.start()
+        pool = _pool(os.getpid())
+        helpers = [pool.submit(work, advance) for _ in range(min(thread_count(), len(items)) - 1)]
         work(advance)
         for helper in helpers:
-            helper.join()
+            if not helper.cancel():
+                helper.result()
     if failures:
         raise failures[0]
     return results

@@ -87,7 +87,5 @@ class Columns:
         features = scan.stream.words.to_list() if scan.objects is None else scan.objects
         column_of = np.array([*(mapping.get(feature, END) for feature in features), END, END], np.int32)
         if column_of.min() < END or column_of.max() >= len(mapping):
-            raise InputError(
-                f"vocabulary_ has {len(mapping):,} terms, so its columns must be 0 to {len(mapping) - 1:,}."
-            )
+            raise InputError(f"With {len(mapping):,} terms in vocabulary_, columns must be 0 to {len(mapping) - 1:,}.")
         return ngram_bags(scan.stream, scan.grams, lambda start, end: [ids[start:end]], column_of)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from termvec.linalg.sorting import LANES
+from termvec.linalg.sorting import LANES, SORT_ROOM
 from termvec.runtime.arrays import offsets_of, split_by_size
 from termvec.runtime.jit import kernel
 from termvec.runtime.simd import load, store
@@ -56,6 +56,8 @@ def word_bags(stream: TokenStream, of_words: BagSource) -> BagSource:
     """The bags of documents in which each word brings a bag of its own, as it brings its characters' n-grams."""
     parts = parallel_map(of_words.bags_of, of_words.spans)
     items, item_starts, item_ends = parts[0]
+    if not len(items):
+        items = np.empty(SORT_ROOM, np.int32)
     if len(parts) > 1:
         shifts = offsets_of(np.array([len(part.entries) for part in parts]))
         items = np.concatenate([part.entries for part in parts])
@@ -70,7 +72,7 @@ def word_bags(stream: TokenStream, of_words: BagSource) -> BagSource:
         starts = places[span[0] : span[1] + 1] - places[span[0]]
         entries = np.empty(starts[-1], np.int32)
         _join_word_bags(stream.ids, stream.offsets[span[0] : span[1] + 1], ranges, items, entries)
-        return Bags(entries, starts[:-1], starts[1:] - LANES)
+        return Bags(entries, starts[:-1], starts[1:] - SORT_ROOM)
 
     return BagSource(bags_of, split_by_size(places, ENTRIES_PER_BATCH), places[-1])
 
@@ -86,13 +88,13 @@ def column_table(nodes: np.ndarray, node_count: int) -> np.ndarray:
 def _make_room(
     offsets: np.ndarray, shortest: int, longest: int, starts: np.ndarray, ends: np.ndarray
 ) -> tuple[int, int]:
-    """Lay out empty bags, each with a vector to spare for sorting. Returns their size and the longest n possible."""
+    """Lay out empty bags, each with room to spare for sorting. Returns their size and the longest n possible."""
     room = deepest = 0
     for document in range(len(starts)):
         starts[document] = ends[document] = room
         tokens = offsets[document + 1] - offsets[document] - 1
         depth = tokens if tokens < longest else longest
-        room += tokens * (depth - shortest + 1 if depth > shortest else 1) + LANES
+        room += tokens * (depth - shortest + 1 if depth > shortest else 1) + SORT_ROOM
         deepest = depth if depth > deepest else deepest
     return room, deepest
 
@@ -128,7 +130,7 @@ def _place_word_bags(ids: np.ndarray, offsets: np.ndarray, ranges: np.ndarray, p
     for document in range(len(offsets) - 1):
         for position in range(offsets[document], offsets[document + 1]):
             place += ranges[ids[np.uint64(position)], 1]
-        places[document + 1] = place = place + LANES
+        places[document + 1] = place = place + SORT_ROOM
 
 
 @kernel
@@ -139,7 +141,9 @@ def _join_word_bags(
     for document in range(len(offsets) - 1):
         for position in range(offsets[document], offsets[document + 1]):
             start, size = ranges[ids[np.uint64(position)], 0], ranges[ids[np.uint64(position)], 1]
-            for offset in range(0, size, LANES):
+            store(entries, end, load(items, start))  # two vectors hold most bags, so the loop is seldom entered
+            store(entries, end + LANES, load(items, start + LANES))
+            for offset in range(SORT_ROOM, size, LANES):
                 store(entries, end + offset, load(items, start + offset))
             end += size
-        end += LANES
+        end += SORT_ROOM

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from termvec.linalg.sorting import LANES, sort_run
+from termvec.linalg.sorting import LANES, SORT_ROOM, sort_run
 from termvec.runtime.arrays import offsets_of, split_by_size
 from termvec.runtime.errors import InputError
 from termvec.runtime.jit import kernel
@@ -21,7 +21,7 @@ from termvec.text.stream import END, IDS_PER_TASK, TokenStream, translate, trans
 
 MAX_TOKENS = 2**31 - 1
 _MAX_GRID_CELLS = 1 << 21
-_MIN_TASKS = 8  # each task reads the whole stream, but holds only its share of the positions
+_MIN_TASKS = 6  # each task reads the whole stream, but holds only its share of the positions
 _POSITION, _WORD, _DOCUMENT = range(3)
 _COUNT, _DF, _LAST_DOCUMENT, _NODE = range(4)
 
@@ -54,9 +54,8 @@ def count_ngrams(stream: TokenStream, longest: int, min_df: int = 1) -> NgramCou
     nodes = [stream.ids]
     first_prefix = 0
     while len(levels) < longest and len(levels[-1].word):
-        prefixes = _Prefixes(nodes[-1], first_prefix, levels[-1].count, len(levels))
-        fits_grid = len(prefixes.counts) * word_count <= min(_MAX_GRID_CELLS, len(stream.ids) // 4)
-        level, extended = (_extend_on_grid if fits_grid else _extend_in_buckets)(stream, prefixes, min_df)
+        prefixes = Prefixes(nodes[-1], first_prefix, levels[-1].count, len(levels))
+        level, extended = next_level(stream, prefixes, min_df)
         first_prefix += len(prefixes.counts)
         levels.append(level)
         nodes.append(extended)
@@ -65,7 +64,7 @@ def count_ngrams(stream: TokenStream, longest: int, min_df: int = 1) -> NgramCou
     return NgramCounts(Trie(stream.words, parent, word), Totals(count, df), lengths, nodes)
 
 
-class _Prefixes(NamedTuple):
+class Prefixes(NamedTuple):
     """The last level: its node at each position, the number of its first node, each node's count, and its n."""
 
     nodes: np.ndarray
@@ -74,7 +73,13 @@ class _Prefixes(NamedTuple):
     length: int
 
 
-def _extend_on_grid(stream: TokenStream, prefixes: _Prefixes, min_df: int) -> tuple[Level, np.ndarray]:
+def next_level(stream: TokenStream, prefixes: Prefixes, min_df: int) -> tuple[Level, np.ndarray]:
+    """The n-grams that are one word longer than the prefixes, and their node at each position."""
+    fits_grid = len(prefixes.counts) * len(stream.words) <= min(_MAX_GRID_CELLS, len(stream.ids) // 4)
+    return (_extend_on_grid if fits_grid else _extend_in_buckets)(stream, prefixes, min_df)
+
+
+def _extend_on_grid(stream: TokenStream, prefixes: Prefixes, min_df: int) -> tuple[Level, np.ndarray]:
     """With few prefixes and words, as for characters, every possible pair gets a cell of its own."""
     width = len(stream.words)
     cells = np.empty_like(stream.ids)
@@ -90,13 +95,13 @@ def _extend_on_grid(stream: TokenStream, prefixes: _Prefixes, min_df: int) -> tu
     return Level(kept // width + prefixes.first, kept % width, *totals.take(kept)), cells
 
 
-def _extend_in_buckets(stream: TokenStream, prefixes: _Prefixes, min_df: int) -> tuple[Level, np.ndarray]:
+def _extend_in_buckets(stream: TokenStream, prefixes: Prefixes, min_df: int) -> tuple[Level, np.ndarray]:
     """Each task takes a range of prefixes, groups their positions by prefix, and counts the words that follow."""
     bucket_starts = offsets_of(prefixes.counts)
     task_size = max(bucket_starts[-1] // max(_MIN_TASKS, 2 * thread_count()) + 1, IDS_PER_TASK // 8)
     extended = np.full(len(stream.ids), END, np.int32)
     word_count = len(stream.words)
-    scratch = PerThread(lambda: (np.zeros((word_count, 4), np.int32), np.empty(word_count + LANES + 1, np.uint32)))
+    scratch = PerThread(lambda: (np.zeros((word_count, 4), np.int32), np.empty(word_count + SORT_ROOM, np.uint32)))
 
     def extend(span: Span, reserve: Callable[[int], int]) -> Level:
         starts = bucket_starts[span[0] : span[1] + 1] - bucket_starts[span[0]]
@@ -195,7 +200,7 @@ def _count_followers(
             table[word, _LAST_DOCUMENT] = 0
             table[word, _NODE] = END
         if frequent > 1:
-            sort_run(followers, 0, frequent)
+            sort_run(followers, np.int64(0), np.int64(frequent))
 
         for follower in range(frequent):
             word, node = followers[follower], np.uint64(size + follower)

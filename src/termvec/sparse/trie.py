@@ -142,7 +142,7 @@ def _add_paths(
 
 @kernel
 def _list_depth_first(parent: np.ndarray, chosen: np.ndarray, places: np.ndarray, ordered: np.ndarray) -> None:
-    """`places` first sums the chosen nodes under each node, then holds its next child's place. Its last is the root's."""
+    """`places` first sums the chosen nodes under each node, then holds its next child's place; -1 is the root."""
     for node in range(len(parent) - 1, -1, -1):
         places[node] += chosen[node]
         places[parent[node]] += places[node]

@@ -19,6 +19,7 @@ Result = TypeVar("Result")
 BATCH_BYTES = 1 << 19  # a batch and its scratch arrays stay in a core's cache
 MAX_DOCUMENT_BYTES = 1 << 30
 _ROW_OVERHEAD = 8
+_SIZES_SAMPLED = 4096
 
 
 class Documents:
@@ -53,7 +54,8 @@ class Documents:
     @cached_property
     def _batches(self) -> list[tuple[int, int]]:
         if isinstance(self.rows, list):
-            sizes = np.fromiter(map(len, self.rows), np.int64, len(self.rows))
+            stride = len(self.rows) // _SIZES_SAMPLED + 1  # reading every length would be a tenth of a short job
+            sizes = np.fromiter(map(len, self.rows[::stride]), np.int64).repeat(stride)[: len(self.rows)]
         else:
             import pyarrow.compute as pc
 
@@ -99,7 +101,7 @@ def as_documents(source: Any) -> Documents:
         raise InputTypeError(f"Expected several documents, but got one {type(source).__name__}. {remedy}")
     column = _only_column(source)
     if (strings := as_arrow_strings(column)) is not None:
-        _warn_of_missing(strings.null_count)
+        warn_of_missing(strings.null_count)
         return Documents(strings.fill_null("") if strings.null_count else strings)
     for method in ("to_pylist", "to_list", "tolist"):
         if hasattr(column, method):
@@ -138,24 +140,24 @@ def _only_column(source: Any) -> Any:
 def _from_list(rows: list[Any]) -> Documents:
     if set(map(type, rows)) <= {str}:
         return Documents(rows.copy())
-    present = [row for row in rows if not _is_missing(row)]
+    present = [row for row in rows if not is_missing(row)]
     tokenized = bool(present) and isinstance(present[0], list | tuple | np.ndarray)
     for number, row in enumerate(rows):
-        if not isinstance(row, list | tuple | np.ndarray if tokenized else str) and not _is_missing(row):
+        if not isinstance(row, list | tuple | np.ndarray if tokenized else str) and not is_missing(row):
             remedy = "Decode it first." if isinstance(row, bytes) else "Pass only strings, or only lists of tokens."
             raise InputTypeError(f"Document {number} is of type {type(row).__name__}: {row!r:.60}. {remedy}")
-    _warn_of_missing(len(rows) - len(present))
+    warn_of_missing(len(rows) - len(present))
     empty: Any = [] if tokenized else ""
-    return Documents([empty if _is_missing(row) else row for row in rows], tokenized)
+    return Documents([empty if is_missing(row) else row for row in rows], tokenized)
 
 
-def _is_missing(row: Any) -> bool:
+def is_missing(row: Any) -> bool:
     if isinstance(row, float | np.floating):
         return bool(row != row)
     return row is None or row is getattr(sys.modules.get("pandas"), "NA", None)
 
 
-def _warn_of_missing(count: int) -> None:
+def warn_of_missing(count: int) -> None:
     if count:
         subject = "1 document is" if count == 1 else f"{count:,} documents are"
         warnings.warn(f"{subject} missing, and treated as empty.", TermvecWarning, stacklevel=5)

@@ -3,17 +3,32 @@
 import numpy as np
 
 from termvec.runtime.jit import inline, kernel
-from termvec.runtime.simd import VECTOR_BYTES, bitmask, load, load_uint32, load_uint64, select, splat, store
-from termvec.runtime.simd import trailing_zeros as first_set_bit
+from termvec.runtime.simd import (
+    VECTOR_BYTES,
+    bitmask,
+    load,
+    load_uint32,
+    load_uint64,
+    select,
+    splat,
+    store,
+    trailing_zeros,
+)
 from termvec.text.rule import (
     CAPITAL,
     CASE_IGNORABLE,
+    CASE_SHIFT,
     CASED,
     COMBINING,
     COMPOSES_BACKWARD,
     COMPOSES_FORWARD,
+    FIRST_SPECIAL,
+    KEEPS_PUNCTUATION,
     LENGTH_SHIFT,
+    LOWEST_ORDINARY,
     OFFSET_SHIFT,
+    SPACE,
+    SPECIALS,
     Kind,
     Rule,
 )
@@ -25,9 +40,10 @@ ABBREVIATIONS = "mr mrs ms dr prof st mt ft jr sr sra mme mlle rev capt lt col s
 ROOM = 4 * VECTOR_BYTES  # spare bytes after the output, for wide reads and writes
 
 _UNKNOWN_CHARACTERS, _NOT_NORMALIZED, _OUT_OF_ROOM = 1, 2, 4
-_JOINS, _SEPARATES, _BREAKS = 0, 1, 2
+_WRITE, _START_TOKEN, _END_TOKEN, _END_SENTENCE, _SKIP = range(5)  # what to do for a character
 _BREAK_TOKEN = np.uint32(SEPARATOR | BREAK << 8 | SEPARATOR << 16)
-_FINAL_SIGMA = np.uint16(int.from_bytes("ς".encode(), "little"))
+_FINAL_SIGMA, _FULL_STOP, _SMALL_I = map(ord, "ς.i")
+_ALL_BUT_SPELLING = (1 << LENGTH_SHIFT) - 1
 _ABBREVIATION_KEYS = np.array([int.from_bytes(word.encode(), "little") for word in ABBREVIATIONS.split()])
 (
     _OTHER, _LETTER, _DIGIT, _PAIRED, _EMOJI, _HALF_FLAG, _EMOJI_JOINER, _WORD_JOINER, _MARK, _EMOJI_MODIFIER,
@@ -42,17 +58,7 @@ def fold(texts: Strings, rule: Rule) -> Strings:
     normalize = rule.normalize
     while True:
         out = np.empty(capacity, np.uint8)
-        trouble = _fold(
-            texts.data,
-            texts.offsets,
-            rule.table,
-            rule.spellings,
-            rule.wanted,
-            rule.case_shift,
-            rule.space,
-            out,
-            offsets,
-        )
+        trouble = _fold(texts.data, texts.offsets, rule.table, rule.spellings, rule.wanted, rule.bulk, out, offsets)
         if trouble & _UNKNOWN_CHARACTERS:
             rule.learn_wanted()
         elif trouble & _OUT_OF_ROOM:
@@ -70,13 +76,12 @@ def _fold(
     table: np.ndarray,
     spellings: np.ndarray,
     wanted: np.ndarray,
-    case_shift: int,
-    space: int,
+    bulk: np.ndarray,
     out: np.ndarray,
     out_offsets: np.ndarray,
 ) -> int:
     """Returns flags for whatever makes another attempt necessary."""
-    trouble = written = out_offsets[0] = 0
+    trouble = written = out_offsets[0] = np.int64(0)
     for document in range(len(offsets) - 1):
         start, end = offsets[document], offsets[document + 1]
         position, previous, last_entry = start, _OTHER, 0
@@ -85,7 +90,8 @@ def _fold(
             if written + ROOM > len(out):
                 return trouble | _OUT_OF_ROOM
             if previous < _PAIRED and position + VECTOR_BYTES <= len(data) and not load_uint32(data, position) & 0x8080:
-                copied = _copy_plain_ascii(data, position, end, case_shift, space, out, written)
+                copied = _copy_ordinary_ascii(data, position, bulk, out, written)
+                copied = copied if copied < end - position else end - position
                 position += copied
                 written += copied
                 if copied:
@@ -99,77 +105,48 @@ def _fold(
             kind = entry & 0xFF
             if entry & (COMBINING | COMPOSES_BACKWARD) and _may_need_normalizing(last_entry, entry):
                 trouble |= _NOT_NORMALIZED
-            role = _JOINS
 
             if kind <= _DIGIT:
+                action = _START_TOKEN if previous >= _PAIRED else _WRITE
                 if not entry:
                     wanted[code] = True
                     trouble |= _UNKNOWN_CHARACTERS
-                out[np.uint64(written)] = SEPARATOR
-                written += previous >= _PAIRED
             elif kind == _PAIRED:
+                action = _WRITE
                 if previous != _PAIRED:
                     out[written] = SEPARATOR
                     pair_start = written = written + 1
                 elif pair_middle > pair_start:  # the pair is full: its second half starts the next one
-                    length = written - pair_middle
-                    if written + length + ROOM > len(out):
+                    if 2 * written - pair_middle + ROOM > len(out):
                         return trouble | _OUT_OF_ROOM
-                    for offset in range(0, length, 8):
-                        store(out, written + 1 + offset, load_uint64(out, pair_middle + offset))
-                    out[written] = SEPARATOR
-                    pair_start = written + 1
-                    written = pair_start + length
+                    pair_start, written = written + 1, _repeat_as_token(out, pair_middle, written)
                 pair_middle = written
-            elif kind == _MARK or kind == _IGNORED:
-                if kind == _IGNORED or previous == _OTHER:
-                    entry &= ~(0xFF << LENGTH_SHIFT)
-                kind = previous
+            elif kind in (_MARK, _IGNORED):
+                action, kind = _WRITE if kind == _MARK and previous != _OTHER else _SKIP, previous
             elif kind == _LINE_END:
-                after, role = _skip_blank_lines(data, position, end)
+                after, action = _skip_blank_lines(data, position, end)
                 kind = _OTHER
             elif kind == _SIGMA:
-                out[written] = SEPARATOR
-                written += previous >= _PAIRED
-                kind = _LETTER
+                action, kind = _START_TOKEN if previous >= _PAIRED else _WRITE, _LETTER
                 if _ends_word(data, position, after, start, end, table):
-                    store(out, written, _FINAL_SIGMA)
-                    written += 2
-                    entry &= ~(0xFF << LENGTH_SHIFT)
+                    entry = entry & _ALL_BUT_SPELLING | table[_FINAL_SIGMA] & ~_ALL_BUT_SPELLING
             else:
                 following = table[decode(data, after)[0]] if after < end else 0
                 if kind == _PERIOD:
-                    role = _role_of_period(data, position, start, end, table, previous, following)
-                elif kind == _SENTENCE_END:
-                    role = _BREAKS
+                    action, kind = _action_at_period(data, position, start, end, table, previous, following), _OTHER
                 elif kind >= _INFIX:
-                    lowest = _DIGIT if kind == _COMMA else _LETTER
-                    joins = lowest <= previous <= _DIGIT and lowest <= following & 0xFF <= _DIGIT
-                    role = _JOINS if joins else _SEPARATES
-                elif kind == _EMOJI_JOINER and previous == _EMOJI and following & 0xFF == _EMOJI:
-                    pass
-                elif kind in (_EMOJI_JOINER, _WORD_JOINER):
-                    if previous != _LETTER or following & 0xFF not in (_LETTER, _MARK):
-                        entry &= ~(0xFF << LENGTH_SHIFT)
-                    kind = previous
-                elif previous == _EMOJI_JOINER or previous == (_EMOJI if kind == _EMOJI_MODIFIER else -1):
-                    kind = _EMOJI
-                elif kind == _HALF_FLAG and previous == _HALF_FLAG:
-                    kind = _EMOJI
+                    action, kind = _action_at_punctuation(kind, previous, following & 0xFF), _OTHER
                 else:
-                    out[written] = SEPARATOR
-                    written += 1
-                    kind = kind if kind == _HALF_FLAG else _EMOJI
-                if kind >= _INFIX:
-                    kind = _OTHER
+                    action, kind = _action_at_emoji_or_joiner(kind, previous, following & 0xFF)
 
-            if role == _JOINS:
-                length, spelling = entry >> LENGTH_SHIFT & 0xFF, entry >> OFFSET_SHIFT
-                store(out, written, load(spellings, spelling))
-                written += length
-            else:
+            if action <= _START_TOKEN:
+                out[np.uint64(written)] = SEPARATOR
+                written += action == _START_TOKEN
+                store(out, written, load(spellings, entry >> OFFSET_SHIFT))
+                written += entry >> LENGTH_SHIFT & 0xFF
+            elif action != _SKIP:
                 store(out, written, _BREAK_TOKEN)
-                written += 3 if role == _BREAKS else 1
+                written += 3 if action == _END_SENTENCE else 1
             position, previous, last_entry = after, kind, entry
         out_offsets[document + 1] = written
     return trouble if written + ROOM <= len(out) else trouble | _OUT_OF_ROOM
@@ -191,19 +168,21 @@ def decode(data: np.ndarray, position: int) -> tuple[int, int]:
 
 
 @inline
-def _copy_plain_ascii(
-    data: np.ndarray, position: int, end: int, case_shift: int, space: int, out: np.ndarray, written: int
-) -> int:
-    """Copy the run of ASCII letters, digits and spaces that starts a block, and return its length."""
+def _copy_ordinary_ascii(data: np.ndarray, position: int, bulk: np.ndarray, out: np.ndarray, written: int) -> int:
+    """Fold a block as if no byte in it needed its neighbours or the table. Returns how many bytes that holds for."""
     block = load(data, position)
-    is_capital = block - splat(np.uint8(65)) < splat(np.uint8(26))
-    is_small = block - splat(np.uint8(97)) < splat(np.uint8(26))
-    is_digit = block - splat(np.uint8(48)) < splat(np.uint8(10))
-    is_space = block == splat(np.uint8(32))
-    cased = select(is_capital, block + splat(np.uint8(case_shift)), block)
-    store(out, written, select(is_space, splat(np.uint8(space)), cased))
-    run = np.int64(first_set_bit(~bitmask(is_capital | is_small | is_digit | is_space)))
-    return run if run < end - position else end - position
+    is_capital = block - splat(np.uint8(ord("A"))) < splat(np.uint8(26))
+    is_small = block - splat(np.uint8(ord("a"))) < splat(np.uint8(26))
+    is_digit = block - splat(np.uint8(ord("0"))) < splat(np.uint8(10))
+    cased, space = select(is_capital, block + splat(bulk[CASE_SHIFT]), block), splat(bulk[SPACE])
+    if bulk[KEEPS_PUNCTUATION]:
+        store(out, written, select(block == splat(np.uint8(ord(" "))), space, cased))
+    else:
+        store(out, written, select(is_capital | is_small | is_digit, cased, space))
+    is_special = (block > splat(np.uint8(127))) | (block < splat(bulk[LOWEST_ORDINARY]))
+    for place in range(FIRST_SPECIAL, FIRST_SPECIAL + SPECIALS):
+        is_special = is_special | (block == splat(bulk[place]))
+    return np.int64(trailing_zeros(bitmask(is_special)))
 
 
 @inline
@@ -214,13 +193,42 @@ def _may_need_normalizing(last_entry: int, entry: int) -> bool:
 
 @inline
 def _skip_blank_lines(data: np.ndarray, position: int, end: int) -> tuple[int, int]:
-    """The position after the white space at a line end, and its role: two line ends make a break."""
+    """The position after the white space at a line end, and the action: two line ends make a break."""
     line_feeds = carriage_returns = 0
     while position < end and (data[position] == 32 or 9 <= data[position] <= 13):
         line_feeds += data[position] == 10
         carriage_returns += data[position] == 13
         position += 1
-    return position, _BREAKS if (line_feeds or carriage_returns) > 1 else _JOINS
+    return position, _END_SENTENCE if (line_feeds or carriage_returns) > 1 else _WRITE
+
+
+@inline
+def _repeat_as_token(out: np.ndarray, start: int, end: int) -> int:
+    """Write a separator at `end` and then `out[start:end]` again. Returns the new end."""
+    for offset in range(0, end - start, 8):
+        store(out, end + 1 + offset, load_uint64(out, start + offset))
+    out[end] = SEPARATOR
+    return end + 1 + end - start
+
+
+@inline
+def _action_at_punctuation(kind: int, previous: int, following: int) -> int:
+    if kind == _SENTENCE_END:
+        return _END_SENTENCE
+    lowest = _DIGIT if kind == _COMMA else _LETTER
+    return _WRITE if lowest <= previous <= _DIGIT and lowest <= following <= _DIGIT else _END_TOKEN
+
+
+@inline
+def _action_at_emoji_or_joiner(kind: int, previous: int, following: int) -> tuple[int, int]:
+    """The action, and the kind that the next character sees before it."""
+    if kind == _EMOJI_JOINER and previous == following == _EMOJI:
+        return _WRITE, _EMOJI_JOINER
+    if kind in (_EMOJI_JOINER, _WORD_JOINER):
+        return _WRITE if previous == _LETTER and following in (_LETTER, _MARK) else _SKIP, previous
+    if previous == _EMOJI_JOINER or (kind == _EMOJI_MODIFIER and previous == _EMOJI) or kind == previous == _HALF_FLAG:
+        return _WRITE, _EMOJI
+    return _START_TOKEN, _HALF_FLAG if kind == _HALF_FLAG else _EMOJI
 
 
 @inline
@@ -245,13 +253,13 @@ def _ends_word(data: np.ndarray, position: int, after: int, start: int, end: int
 
 
 @inline
-def _role_of_period(
+def _action_at_period(
     data: np.ndarray, position: int, start: int, end: int, table: np.ndarray, previous: int, following: int
 ) -> int:
     if following & 0xFF == _DIGIT:
-        return _JOINS if previous == _DIGIT else _SEPARATES
+        return _WRITE if previous == _DIGIT else _END_TOKEN
     if previous != _LETTER:
-        return _BREAKS
+        return _END_SENTENCE
 
     letters = key = entry = 0
     word_start, before = position, 0
@@ -266,10 +274,10 @@ def _role_of_period(
         if following & 0xFF == _LETTER:
             beyond = decode(data, position + 1)[1]
             if beyond == end or table[decode(data, beyond)[0]] & 0xFF not in (_LETTER, _DIGIT, _MARK, _INFIX):
-                return _JOINS  # U.S, e.g
-        if before == 46 or (entry & CAPITAL and key != 105):
-            return _SEPARATES  # the last stop of U.S., or an initial other than the word "I"
+                return _WRITE  # U.S, e.g
+        if before == _FULL_STOP or (entry & CAPITAL and key != _SMALL_I):
+            return _END_TOKEN  # the last stop of U.S., or an initial other than the word "I"
     for abbreviation in range(len(_ABBREVIATION_KEYS)):
         if key == _ABBREVIATION_KEYS[abbreviation]:
-            return _SEPARATES
-    return _SEPARATES if following & 0xFF == _LETTER and not following & CAPITAL else _BREAKS  # example.com
+            return _END_TOKEN
+    return _END_TOKEN if following & 0xFF == _LETTER and not following & CAPITAL else _END_SENTENCE  # example.com

@@ -45,6 +45,10 @@ COMBINING = 0xFF << COMBINING_SHIFT
 LENGTH_SHIFT = 24
 OFFSET_SHIFT = 32
 
+# The places in `Rule.bulk`. Bytes below the lowest ordinary one, and the special ones, are taken one at a time.
+CASE_SHIFT, SPACE, KEEPS_PUNCTUATION, LOWEST_ORDINARY, FIRST_SPECIAL = range(5)
+SPECIALS = 6
+
 
 class Character(NamedTuple):
     kind: Kind
@@ -55,7 +59,8 @@ class Character(NamedTuple):
 class Rule:
     """A table with an entry for each code point, filled in as the scanner meets them.
 
-    ASCII letters and digits must be written as they are, or in lower case: the scanner copies them in bulk.
+    The scanner takes ASCII in bulk, so a rule must write letters and digits as they are or in lower case, and all
+    but a few other printable characters alike: either as they are, or as it writes a space.
     """
 
     def __init__(self, describe: Callable[[str], Character], normalize: Callable[[str], str] | None = None) -> None:
@@ -64,11 +69,10 @@ class Rule:
         self.table = np.zeros(CODE_POINTS, np.int64)
         self.spellings = np.zeros(5 * CODE_POINTS, np.uint8)
         self.wanted = np.zeros(CODE_POINTS, bool)
-        self.case_shift = describe("A").spelling[0] - ord("A")
-        self.space = describe(" ").spelling[0]
+        self.bulk = _bulk_settings(describe)
         self._used = 0
         self._lock = threading.Lock()
-        self.wanted[:128] = True
+        self.wanted[:128] = self.wanted[ord("ς")] = True
         self.learn_wanted()
 
     def learn_wanted(self) -> None:
@@ -80,6 +84,24 @@ class Rule:
                     start, self._used = self._used, self._used + len(spelling)
                     self.spellings[start : self._used] = np.frombuffer(spelling, np.uint8)
                     self.table[code] = kind | flags | len(spelling) << LENGTH_SHIFT | start << OFFSET_SHIFT
+
+
+def _bulk_settings(describe: Callable[[str], Character]) -> np.ndarray:
+    space = describe(" ").spelling
+    keeps_punctuation = describe("#").spelling == b"#"
+
+    def is_ordinary(character: str) -> bool:
+        spelling = character.encode() if keeps_punctuation and character != " " else space
+        return character.isalnum() or describe(character)[:2] == (Kind.OTHER, spelling)
+
+    special = [code for code in range(128) if not is_ordinary(chr(code))]
+    printable = [code for code in special if code >= ord(" ")]
+    settings = np.full(FIRST_SPECIAL + SPECIALS, SEPARATOR, np.uint8)
+    settings[CASE_SHIFT] = describe("A").spelling[0] - ord("A")
+    settings[SPACE], settings[KEEPS_PUNCTUATION] = space[0], keeps_punctuation
+    settings[LOWEST_ORDINARY] = 0 if special == printable else ord(" ")
+    settings[FIRST_SPECIAL : FIRST_SPECIAL + len(printable)] = printable
+    return settings
 
 
 def spell(text: str, keep: Callable[[str], bool] | None = None) -> bytes:
