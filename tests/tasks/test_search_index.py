@@ -131,6 +131,13 @@ def test_the_analyzer_of_a_corpus_prepares_queries_and_finds_terms():
     assert len(index) == 2
 
 
+def test_a_model_that_needs_no_fit_adopts_the_analyzer_of_a_corpus():
+    corpus = tv.Corpus(["Two teams", "a hen"], tv.Analyzer("english", stem=True))
+    vectors = tv.WordVectors(["team", "hen"], np.eye(2, dtype=np.float32))
+    for model in (tv.Vectorizer("count", n_features=1024), tv.DocumentEmbedder(vectors)):
+        assert tv.SearchIndex(model).add(corpus).search("teams")["id"].tolist() == [0]
+
+
 def test_token_lists_are_used_as_given():
     index = tv.SearchIndex().add([["New York", "x"], ["new", "york"]])
     assert index.search([["New York"]])["id"].tolist() == [0]

@@ -15,7 +15,7 @@ from termvec.linalg.prefix_join import PrefixJoin
 from termvec.linalg.rescoring import rescore_edges
 from termvec.linalg.sparse_search import SparseSearch
 from termvec.runtime.errors import InputError, check_integer
-from termvec.runtime.memory import available_memory
+from termvec.runtime.memory import check_memory
 from termvec.runtime.threads import parallel_map
 
 TOLERANCE = 4 * ROUNDING  # rows are rounded to float32, so a cosine this far below the threshold may really equal it
@@ -56,7 +56,10 @@ def similarity(X: Any, Y: Any = None) -> np.ndarray:
         With `Y=None`, `X` is compared with itself. A zero row has a cosine of 0 with every row, itself included.
     """
     queries, rows = _unit_pair(X, Y)
-    result = _allocate_cosines(queries.shape[0], rows.shape[0])
+    height, width = queries.shape[0], rows.shape[0]
+    remedy = "Use termvec.top_k, which keeps only each row's best k, or those above a threshold."
+    check_memory(4 * height * width, f"All {height:,} x {width:,} cosines", remedy)
+    result = np.empty((height, width), np.float32)
     if not result.size:
         return result
     if isinstance(rows, np.ndarray):
@@ -134,16 +137,6 @@ def _search_sparse(X: Matrix, Y: Matrix, k: int, floor: float, left_out: np.ndar
     lowered = floor - error if floor < 0 else max(floor - error, ABOVE_ZERO)
     hits = _searcher(rows, width).search(queries, k, lowered, left_out, description)
     return rescore_edges(hits, queries, rows, width, floor, error)
-
-
-def _allocate_cosines(height: int, width: int) -> np.ndarray:
-    size, available = 4 * height * width, available_memory()
-    if size > available:
-        raise InputError(
-            f"All {height:,} x {width:,} cosines would take {size / 1e9:,.1f} GB, and {available / 1e9:,.1f} GB of "
-            "memory is free. Use termvec.top_k, which keeps only each row's best k, or those above a threshold."
-        )
-    return np.empty((height, width), np.float32)
 
 
 def _multiply_band(queries: np.ndarray, rows: np.ndarray, first: int, out: np.ndarray) -> None:

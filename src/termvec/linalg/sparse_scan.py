@@ -267,7 +267,7 @@ def _finish_block(
 
 
 @inline
-def _measure_ceilings(query: Query, columns: Columns, space: Workspace, base: int, rows: int) -> float:
+def _measure_ceilings(query: Query, columns: Columns, space: Workspace, base: int, rows: int) -> np.float32:
     """Fill in each span's ceilings, and return a value that at least one row in every lane can reach."""
     overall, spans = splat(EXCLUDED), rows // SPAN
     for span in range(spans):
@@ -361,5 +361,5 @@ def _reaching(scores: Vector, needed: float) -> int:
 
 
 @inline
-def _loosened(score: float) -> float:
+def _loosened(score: np.float32) -> np.float32:
     return score - abs(score) * SLACK

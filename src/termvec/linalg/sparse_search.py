@@ -30,7 +30,7 @@ class SparseSearch:
         self.lists, self.alive = lists, alive
         self._frequent_from = int(np.count_nonzero(alive)) // FREQUENT_SHARE + 1
         self._padded_rows = -(-len(alive) // SPAN) * SPAN
-        most = np.count_nonzero(lists.stops - lists.starts >= self._frequent_from)
+        most = int(np.count_nonzero(lists.stops - lists.starts >= self._frequent_from))
         stride = self._padded_rows | SPAN  # an odd number of spans, so that columns do not crowd the same cache sets
         self._columns = Columns(
             slots=np.zeros(len(lists.starts), np.int32),

@@ -49,8 +49,8 @@ def match(
             vectorizer = Vectorizer(**SPELLING, analyzer=_analyzer_of(lists))
         # Fitted to one list alone, it would drop what only the other has, and score a mere part of a name as the whole.
         vectors = fit_and_vectorize(vectorizer, lists[0] if right is None else Documents(texts))[1]
-        pair = (vectors, None) if right is None else (vectors[:count], vectors[count:])
-        hits = best_cosines(*pair, k, threshold)[0]
+        others = None if right is None else vectors[count:]
+        hits = best_cosines(vectors[:count], others, k, threshold)[0]
     rows, scores = hits.unpack(best_first=True)
     owners = np.repeat(np.arange(count), np.diff(hits.offsets))
     return pd.DataFrame({"left": owners, "right": rows.astype(np.int64), "score": scores.clip(-1, 1)}, copy=False)

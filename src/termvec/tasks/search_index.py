@@ -146,7 +146,7 @@ class SearchIndex:
         fitted, vectors = fit_and_vectorize(self.vectorizer, documents)
         if fitted is self.vectorizer:
             fitted = _detached(fitted)  # the user may fit theirs again
-        elif isinstance(fitted, Vectorizer) and not as_documents(documents).tokenized:
+        elif isinstance(fitted, Vectorizer) and not fitted._needs_no_fit() and not as_documents(documents).tokenized:
             self._refit_params = fitted.get_params(deep=False) | {"analyzer": fitted.analyzer_}
         return scorer_of(fitted, vectors)
 

@@ -1,5 +1,6 @@
 """Using whichever vectorizer, embedder or pipeline the user brings."""
 
+import copy
 from typing import Any
 
 from sklearn.base import clone
@@ -28,6 +29,9 @@ def check_vectorizer(vectorizer: Any) -> None:
 
 def fit_and_vectorize(vectorizer: Any, documents: Corpus | Documents) -> tuple[Any, Matrix]:
     """`vectorizer` if it is fitted, or else a copy fitted to the documents; and their vectors."""
+    if isinstance(documents, Corpus) and _is_unfitted_termvec_model(vectorizer):
+        fitted = copy.copy(vectorizer)  # even one that needs no fit takes its analyzer from the Corpus
+        return fitted, as_matrix(fitted.fit_transform(documents), _RESULT)
     try:
         if hasattr(vectorizer, "__sklearn_tags__"):
             check_is_fitted(vectorizer)
@@ -44,6 +48,11 @@ def vectorize(vectorizer: Any, documents: Corpus | Documents, columns: int | Non
 def first_step(vectorizer: Any) -> Any:
     """The part that reads the text."""
     return first_step(vectorizer.steps[0][1]) if hasattr(vectorizer, "steps") else vectorizer
+
+
+def _is_unfitted_termvec_model(vectorizer: Any) -> bool:
+    is_ours = type(vectorizer).__module__.startswith("termvec")
+    return is_ours and vars(vectorizer).keys() == vectorizer.get_params(deep=False).keys()
 
 
 def _input_for(vectorizer: Any, documents: Corpus | Documents) -> Any:
