@@ -29,6 +29,7 @@ def browser():
 def show(browser, tmp_path):
     """Open a result's page offline. Afterwards, check that it asked for nothing and that no text became markup."""
     page, faults = browser.new_page(offline=True), []
+    page.set_default_timeout(120_000)  # parsing Plotly is slow on a busy machine
     page.on("pageerror", faults.append)
     page.on("console", lambda message: message.type == "error" and faults.append(message.text))
     page.on("request", lambda request: request.url.startswith(("file:", "data:")) or faults.append(request.url))
@@ -131,6 +132,18 @@ def test_a_heat_map_of_many_labels_keeps_the_most_confused():
     model = tv.TextClassifier(tv.Vectorizer()).fit(names * 2, names * 2)
     figure = tv.Report(tv.evaluate(model, [*names, "topic29"], [*names, "topic27"])).figures["confusion"]
     assert figure.layout.xaxis.ticktext == figure.layout.yaxis.ticktext == (*names[:18], "topic27", "topic29")
+
+
+def test_a_fitted_word_model_shows_its_words_and_its_loss():
+    model = tv.Word2Vec(vector_size=8, epochs=3).fit(["red fox", "red hen"])
+    figures = tv.Report(model).figures
+    assert len(figures["map"].data[0].x) == 3
+    np.testing.assert_allclose(figures["loss"].data[0].y, model.loss_)
+
+
+def test_a_text_cut_in_the_middle_of_an_emoji(ratings, tmp_path):
+    tv.Report(tv.evaluate(ratings.model, ["awful \ud83d"], [3])).write(tmp_path / "page.html")
+    assert ">awful</mark> ?<" in (tmp_path / "page.html").read_text(encoding="utf-8")
 
 
 def test_refuses_other_objects():

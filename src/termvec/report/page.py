@@ -1,14 +1,15 @@
 """`Report`: a result as one HTML page that needs nothing beside it."""
 
 import html
+from dataclasses import replace
 from functools import cached_property
 from importlib import import_module
+from importlib.metadata import version
 from typing import Any
 
 import jinja2
 from markupsafe import Markup
 
-import termvec
 from termvec.report.figures import THEME, shorten
 from termvec.runtime.errors import InputTypeError
 from termvec.tables.paths import PathLike, atomic_write
@@ -33,13 +34,13 @@ class Report:
     """
 
     def __init__(self, result: Any, title: str | None = None) -> None:
-        vectors = getattr(result, "wv", result)
-        self.result = vectors.map() if type(vectors).__name__ == "WordVectors" else result
-        self.title = title
+        self.result, self.title = result, title
+        if type(vectors := getattr(result, "wv", result)).__name__ == "WordVectors":
+            self.result = replace(vectors.map(), loss=list(getattr(result, "loss_", ())))
         if type(self.result).__name__ not in PAGES:
             raise InputTypeError(
                 f"A Report cannot show a {type(result).__name__}. "
-                "Give it the result of evaluate, compare or cluster, or word vectors."
+                "Give it the result of evaluate, compare or cluster, word vectors, or a fitted word model."
             )
         self._page = PAGES[type(self.result).__name__]
 
@@ -69,7 +70,7 @@ class Report:
             title=self.title,
             theme=THEME,
             plotly=Markup(get_plotlyjs()),
-            version=termvec.__version__,
+            version=version("termvec"),
         )
 
     def write(self, path: PathLike) -> None:

@@ -103,7 +103,8 @@ def evaluate(fitted_model: Any, documents: Any, labels: Any) -> Evaluation:
         }
     ).infer_objects()
     wrong = np.flatnonzero(true != predicted)
-    mistakes = predictions.iloc[wrong].drop(columns="correct").assign(text=documents[wrong].texts())
+    texts = pd.Series(documents[wrong].texts(), wrong, object)  # pandas' own strings refuse half an emoji
+    mistakes = predictions.iloc[wrong].drop(columns="correct").assign(text=texts)
 
     counts = np.bincount(true * len(known) + predicted, minlength=len(classes) * len(known)).reshape(-1, len(known))
     per_class = _per_class(classes, counts)

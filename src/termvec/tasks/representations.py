@@ -4,8 +4,9 @@ from typing import Any
 
 from sklearn.pipeline import make_pipeline
 
-import termvec as tv
+from termvec.dense.lsa import LSA
 from termvec.runtime.errors import InputError, check_choice
+from termvec.sparse.vectorizer import Vectorizer
 
 WORD_MODELS = ("cbow", "skipgram", "fasttext", "glove")
 STEM_LANGUAGE = "english"  # unless the analyzer has one
@@ -37,9 +38,7 @@ def build_vectorizer(embed: str | None = None, reduce: int | None = None, random
         check_choice("embed", embed, WORD_MODELS)
         if terms or reduce is not None:
             raise InputError("Word vectors count no terms. Leave out --embed, or the options about terms and --reduce.")
-        if embed in ("cbow", "skipgram"):
-            return tv.Word2Vec(method=embed, random_state=random_state)
-        return (tv.FastText if embed == "fasttext" else tv.GloVe)(random_state=random_state)
+        return _word_model(embed).set_params(random_state=random_state)
     if not terms and reduce is None:
         return "auto"
     # Setting one option must not cost what makes the default good.
@@ -48,5 +47,13 @@ def build_vectorizer(embed: str | None = None, reduce: int | None = None, random
         "sublinear_tf": terms.get("weighting", "tfidf") == "tfidf",
         "min_df": 1 if "n_features" in terms or "vocabulary" in terms else 2,
     }
-    vectorizer = tv.Vectorizer(**(defaults | terms))
-    return vectorizer if reduce is None else make_pipeline(vectorizer, tv.LSA(reduce, random_state=random_state))
+    vectorizer = Vectorizer(**(defaults | terms))
+    return vectorizer if reduce is None else make_pipeline(vectorizer, LSA(reduce, random_state=random_state))
+
+
+def _word_model(method: str) -> Any:
+    from termvec.dense.fasttext import FastText
+    from termvec.dense.glove import GloVe
+    from termvec.dense.word2vec import Word2Vec
+
+    return FastText() if method == "fasttext" else GloVe() if method == "glove" else Word2Vec(method)
