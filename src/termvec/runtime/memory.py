@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import numpy as np
+
 from termvec.runtime.errors import InputError
 
 _ALWAYS_FITS = 1 << 28
