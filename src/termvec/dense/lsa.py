@@ -6,11 +6,12 @@ import numpy as np
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from termvec.linalg.estimator import MatrixEstimator, check_memory, check_positive, seed_of
+from termvec.linalg.estimator import MatrixEstimator, check_positive, seed_of
 from termvec.linalg.matrices import as_matrix, largest
 from termvec.linalg.product import product
 from termvec.linalg.svd import truncated_svd
 from termvec.runtime.errors import InputError, check_choice, check_integer
+from termvec.runtime.memory import check_memory
 from termvec.runtime.state import State, checked_array
 
 if TYPE_CHECKING:

@@ -11,10 +11,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from termvec.linalg.matrices import Matrix, as_matrix
 from termvec.runtime.errors import InputError
-from termvec.runtime.memory import available_memory
 from termvec.runtime.state import State, checked_array
-
-_ALWAYS_FITS = 1 << 28
 
 
 class MatrixEstimator(BaseEstimator):
@@ -65,9 +62,3 @@ def seed_of(random_state: Any) -> int:
 def check_positive(name: str, value: Any) -> None:
     if not isinstance(value, Real) or not 0 < float(value) < np.inf:
         raise InputError(f"{name} must be a finite number above zero; got {value!r}.")
-
-
-def check_memory(size: int, work: str, remedy: str) -> None:
-    """Refuse at once work that needs `size` bytes, if they are not free."""
-    if size > _ALWAYS_FITS and size > (free := available_memory()):
-        raise InputError(f"{work} would take about {size / 1e9:,.1f} GB, and {free / 1e9:,.1f} GB is free. {remedy}")

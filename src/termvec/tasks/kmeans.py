@@ -7,10 +7,11 @@ import numpy as np
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin
 
 from termvec.linalg.blas import one_blas_thread
-from termvec.linalg.estimator import MatrixEstimator, check_memory, check_positive, seed_of
+from termvec.linalg.estimator import MatrixEstimator, check_positive, seed_of
 from termvec.linalg.matrices import Matrix, column_norms, row_norms, unit_rows
 from termvec.linalg.product import product
 from termvec.runtime.errors import InputError, TermvecWarning, check_integer
+from termvec.runtime.memory import check_memory
 from termvec.runtime.state import State, checked_array
 from termvec.tasks.moves import add_rows
 from termvec.tasks.partitioning import UnitRows, find_partition, objective
