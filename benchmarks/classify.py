@@ -11,7 +11,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import train_test_split
-from sklearn.pipeline import make_pipeline
+from sklearn.pipeline import make_pipeline, make_union
 from sklearn.svm import LinearSVC
 
 import termvec as tv
@@ -83,23 +83,22 @@ def race(work, name, X, y, ours, peers, objective):
 
 
 def logistic(data):
+    def row(work, name, X, y, solvers, **params):
+        peers = {
+            f"`LogisticRegression`, {solver}": LogisticRegression(solver=solver, random_state=0, **params)
+            for solver in solvers
+        }
+        return race(f"Logistic regression, {work}", name, X, y, tv.LinearClassifier(), peers, logistic_objective)
+
     texts, labels, *_ = split(data, "Yelp")
     X = tv.Vectorizer(ngram_range=(1, 2), min_df=2).fit_transform(texts)
-    # Each solver's tolerance is about the loosest that still reaches the objective, which is quicker than its default.
-    settings = {"sag": 3e-2, "saga": 3e-2, "newton-cg": 1e-4, "lbfgs": 1e-4}
-    peers = {
-        f"`LogisticRegression`, {solver}": LogisticRegression(solver=solver, tol=tol, max_iter=1000, random_state=0)
-        for solver, tol in settings.items()
-    }
-    yield race(
-        "Logistic regression, TF-IDF 1–2-grams", "Yelp", X, labels, tv.LinearClassifier(), peers, logistic_objective
-    )
+    yield row("TF-IDF 1–2-grams", "Yelp", X, labels, ("sag", "saga", "newton-cg", "lbfgs"), max_iter=1000)
+    # At 0.1, neither solver comes within SAME_OBJECTIVE.
+    yield row("the peer's `tol` loosened to 0.03", "Yelp", X, labels, ("sag", "saga"), tol=0.03)
 
+    texts, labels, *_ = split(data, "IMDB")
     X = tv.Vectorizer("count", min_df=2).fit_transform(texts)
-    peers = {"`LogisticRegression`, newton-cg": LogisticRegression(solver="newton-cg")}
-    yield race(
-        "Logistic regression, raw word counts", "Yelp", X, labels, tv.LinearClassifier(), peers, logistic_objective
-    )
+    yield row("raw word counts", "IMDB", X, labels, ("newton-cg", "lbfgs"), max_iter=1000)
 
 
 def svm(data):
@@ -148,17 +147,17 @@ def against_fasttext(data):
 
 
 def one_document(data):
-    for name in ("Yelp", "Banking77"):
+    words = TfidfVectorizer(ngram_range=(1, 2), min_df=2, sublinear_tf=True)
+    characters = TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 5), sublinear_tf=True)
+    for name, alike in (("Yelp", words), ("Banking77", make_union(words, characters))):
         texts, labels, test_texts, _ = split(data, name)
-        texts, labels = texts[::3], labels[::3]
-        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            theirs = tutorial_pipeline().fit(texts, labels)
-        documents = [[text] for text in test_texts[:500]]
-        their_seconds = timed_each(theirs.predict, documents)
+        texts, labels = texts[::5], labels[::5]
         model = tv.TextClassifier().fit(texts, labels)
-        assert [model.predict(one)[0] for one in documents] == model.predict(test_texts[:500]).tolist()
-        check = f"{model.coef_.shape[1]:,} features against {theirs[-1].coef_.shape[1]:,}"
+        documents = [[text] for text in test_texts[:300]]
+        assert [model.predict(one)[0] for one in documents] == model.predict(test_texts[:300]).tolist()
         seconds = timed_each(model.predict, documents)
-        yield Row(
-            "`TextClassifier.predict`, one document", name, "scikit-learn pipeline", their_seconds, seconds, check
-        )
+        for kind, vectorizer in (("the same n-grams", alike), ("single words", TfidfVectorizer())):
+            theirs = make_pipeline(vectorizer, LogisticRegression(tol=0.01)).fit(texts, labels)
+            work, peer = "`TextClassifier.predict`, one document", f"scikit-learn pipeline, {kind}"
+            check = f"{model.coef_.shape[1]:,} features against {theirs[-1].coef_.shape[1]:,}"
+            yield Row(work, name, peer, timed_each(theirs.predict, documents), seconds, check)

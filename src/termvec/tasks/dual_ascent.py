@@ -15,6 +15,8 @@ FLOAT32_SPAN = 1e12  # costs and squared lengths beyond this, or its inverse, ar
 # TF-IDF loses most of its gap in every pass. Where more than this share is left, as on raw counts, momentum sets in.
 SLOW_PASS = 0.6
 MAX_MOMENTUM = 0.88
+MOMENTUM_CAUTION = 3  # with momentum, the objective at the end of a pass can be worse than it was on the way
+NO_PROGRESS = float(MOMENTUM_CAUTION)  # the gap is as large as the objective, or has overflowed
 PASSES_BEFORE_JUDGING = 30
 SPARSE_PATIENCE, DENSE_PATIENCE = 400, 60  # about the passes that Newton's method would cost
 
@@ -37,7 +39,7 @@ def dual_ascent(problem: Problem, tol: float, max_passes: int, seed: int) -> Sol
         slow_passes += slow_passes > 0 or (len(gaps) > 2 and gaps[-1] > SLOW_PASS * gaps[-2])
         momentum = min(MAX_MOMENTUM, (slow_passes - 1) / (slow_passes + 2)) if slow_passes else None  # Nesterov's
         gaps.append(ascent.run_pass(random, momentum))
-    if not gaps[-1] < 1 and len(gaps) < max_passes:
+    if gaps[-1] == NO_PROGRESS and len(gaps) < max_passes:
         return None
     weights = ascent.iterate.weights[:-1, : problem.n_outputs]
     return Solution(weights, ascent.iterate.intercept, len(gaps), gaps[-1] <= tol)
@@ -66,14 +68,16 @@ class _Ascent:
         self.last_arrays: list[np.ndarray] = []
 
     def run_pass(self, random: np.random.Generator, momentum: float | None) -> float:
-        """Visit every row once. Returns the gap met on the way, as a share of the objective, up to 1."""
+        """Visit every row once. Returns the gap met on the way, as a share of the objective."""
         self._move_on(momentum)
         n_calls = len(self.rows.values) * self.iterate.weights.shape[1] // UPDATES_PER_CALL + 1
         parts = np.array_split(random.permutation(len(self.rows.codes)), n_calls)
         gap, objective = np.sum([ascend(self.rows, self.iterate, part, self.is_svm) for part in parts], axis=0)
         if not self.is_svm:
             gap += DRIFT_PENALTY * ((self.iterate.intercept - self.anchor) ** 2).sum() / self.iterate.reach
-        return gap / objective if 0 <= gap < objective else 1.0
+        if not 0 <= gap < objective:
+            return NO_PROGRESS
+        return gap / objective * (MOMENTUM_CAUTION if momentum else 1)
 
     def _move_on(self, momentum: float | None) -> None:
         if momentum is not None:

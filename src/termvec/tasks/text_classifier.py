@@ -121,10 +121,11 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
     def class_scores(self, documents: Any) -> np.ndarray:
         """A linear score for each document and class. Their softmax is `predict_proba`."""
         documents = self._readable(documents)
-        scores = np.zeros((len(documents), len(self.intercept_))) + self.intercept_
-        start = 0
-        for matrix in self._matrices(documents) if len(documents) else ():
-            scores += linear_scores(matrix, self.coef_.T[start : start + matrix.shape[1]])
+        if not len(documents):  # which another library's vectorizer may refuse
+            return np.zeros((0, len(self.classes_)))
+        scores, start = self.intercept_, 0
+        for matrix in self._matrices(documents):
+            scores = scores + linear_scores(matrix, self.coef_.T[start : start + matrix.shape[1]])
             start += matrix.shape[1]
         return scores
 
@@ -138,11 +139,12 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         return softmax(self.class_scores(documents))
 
     def predict(self, documents: Any) -> np.ndarray:
-        return self.labels_of(self.predict_proba(documents))
+        scores = self.class_scores(documents)
+        return self.classes_[self._predicted_places(scores)]
 
     def labels_of(self, probabilities: np.ndarray) -> np.ndarray:
         """What `predict` makes of these probabilities: the likeliest label, or on a scale the median one."""
-        return self.classes_[self._places_of(probabilities)]
+        return self.classes_[_medians(probabilities) if self.ordered_ else probabilities.argmax(axis=1)]
 
     def top_terms(self, n: int = 10) -> "pd.DataFrame":
         """The `n` terms that count most toward each label: the columns label, term and weight."""
@@ -165,7 +167,7 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         documents = self._readable(documents)
         matrix = text_features.side_by_side(self._matrices(documents))
         if labels is None:
-            places = self._places_of(softmax(linear_scores(matrix, self.coef_.T) + self.intercept_))
+            places = self._predicted_places(linear_scores(matrix, self.coef_.T) + self.intercept_)
         else:
             places = places_among(self.classes_, read_labels(labels, len(documents)))
         rows, columns, values = contributions(matrix, self.coef_, places, n)
@@ -173,8 +175,8 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
             document=rows, label=self.classes_[places[rows]], term=self._term_names(columns), contribution=values
         )
 
-    def _places_of(self, probabilities: np.ndarray) -> np.ndarray:
-        return (probabilities.cumsum(axis=1) >= 0.5).argmax(axis=1) if self.ordered_ else probabilities.argmax(axis=1)
+    def _predicted_places(self, scores: np.ndarray) -> np.ndarray:
+        return _medians(softmax(scores)) if self.ordered_ else scores.argmax(axis=1)
 
     def _readable(self, documents: Any) -> Any:
         if not hasattr(self, "coef_"):
@@ -223,6 +225,10 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         model.coef_ = checked_array(state, "weights", np.float32, (sum(model._widths), *shape)).T
         model.intercept_ = checked_array(state, "intercept", np.float64, shape)
         return model
+
+
+def _medians(probabilities: np.ndarray) -> np.ndarray:
+    return (probabilities.cumsum(axis=1) >= 0.5).argmax(axis=1)
 
 
 def _table(**columns: np.ndarray) -> "pd.DataFrame":
