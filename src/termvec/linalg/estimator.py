@@ -11,7 +11,6 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from termvec.linalg.matrices import Matrix, as_matrix
 from termvec.runtime.errors import InputError
-from termvec.runtime.memory import check_memory as check_memory
 from termvec.runtime.state import State, checked_array
 
 
