@@ -21,6 +21,7 @@ _HOMES = {
     "LinearClassifier": "tasks.linear_classifier",
     "TextClassifier": "tasks.text_classifier",
     "evaluate": "tasks.evaluation",
+    "train": "tasks.training",
     "compare": "tasks.comparison",
     "SearchIndex": "tasks.search_index",
     "similarity": "linalg.cosine",
@@ -47,6 +48,7 @@ if TYPE_CHECKING:
     from termvec.linalg.cosine import top_k as top_k
     from termvec.report.page import Report as Report
     from termvec.runtime.threads import threads as threads
+    from termvec.sparse.phrases import Phrases as Phrases
     from termvec.sparse.vectorizer import Vectorizer as Vectorizer
     from termvec.store.model_file import load as load
     from termvec.store.model_file import save as save
@@ -58,9 +60,9 @@ if TYPE_CHECKING:
     from termvec.tasks.matching import match as match
     from termvec.tasks.search_index import SearchIndex as SearchIndex
     from termvec.tasks.text_classifier import TextClassifier as TextClassifier
+    from termvec.tasks.training import train as train
     from termvec.text.analyzer import Analyzer as Analyzer
     from termvec.text.corpus import Corpus as Corpus
-    from termvec.sparse.phrases import Phrases as Phrases
 
 
 def __getattr__(name: str) -> Any:

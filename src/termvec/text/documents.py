@@ -18,6 +18,7 @@ Result = TypeVar("Result")
 
 BATCH_BYTES = 1 << 19  # a batch and its scratch arrays stay in a core's cache
 MAX_DOCUMENT_BYTES = 1 << 30
+_FEWEST_BATCHES = 16  # so that threads share a middling input evenly
 _ROW_OVERHEAD = 8
 _SIZES_SAMPLED = 4096
 
@@ -39,9 +40,11 @@ class Documents:
         return Documents(self.rows.take(positions))
 
     def texts(self) -> list[str]:
-        if self.tokenized:
-            return [" ".join(tokens) for tokens in self.rows]
-        return list(self.rows) if isinstance(self.rows, list) else self.rows.to_numpy(zero_copy_only=False).tolist()
+        """The documents as text to show or store. A lone surrogate, which no file can hold, becomes "?"."""
+        if not isinstance(self.rows, list):
+            return self.rows.to_numpy(zero_copy_only=False).tolist()
+        texts = map(" ".join, self.rows) if self.tokenized else self.rows
+        return [text if text.isascii() else text.encode(errors="replace").decode() for text in texts]
 
     def map_batches(self, function: Callable[[Strings], Result], description: str | None = None) -> list[Result]:
         """`function` of each run of documents, in UTF-8, on every thread."""
@@ -60,7 +63,8 @@ class Documents:
             import pyarrow.compute as pc
 
             sizes = pc.binary_length(self.rows).to_numpy()
-        return split_by_size(offsets_of(sizes + _ROW_OVERHEAD), BATCH_BYTES)
+        offsets = offsets_of(sizes + _ROW_OVERHEAD)
+        return split_by_size(offsets, min(max(offsets[-1] // _FEWEST_BATCHES, BATCH_BYTES // 8), BATCH_BYTES))
 
     def _encode(self, span: tuple[int, int]) -> Strings:
         rows = self.rows[span[0] : span[1]]

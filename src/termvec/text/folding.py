@@ -8,7 +8,6 @@ from termvec.runtime.simd import (
     bitmask,
     load,
     load_uint32,
-    load_uint64,
     select,
     splat,
     store,
@@ -53,20 +52,28 @@ _ABBREVIATION_KEYS = np.array([int.from_bytes(word.encode(), "little") for word 
 
 def fold(texts: Strings, rule: Rule) -> Strings:
     """The texts as the rule spells them, with BREAK bytes at sentence ends and `ROOM` spare bytes at the end."""
-    capacity = 2 * len(texts.data) + 2 * ROOM
-    offsets = np.empty(len(texts.offsets), np.int64)
-    normalize = rule.normalize
+    folded, doubtful = _fold_as_it_is(texts, rule)
+    if doubtful is None or rule.normalize is None:
+        return folded
+    normalized = Strings.of(list(map(rule.normalize, texts.take(doubtful).to_list())))
+    folded = folded.replace(doubtful, _fold_as_it_is(normalized, rule)[0])
+    return Strings(np.concatenate([folded.data, np.empty(ROOM, np.uint8)]), folded.offsets)
+
+
+def _fold_as_it_is(texts: Strings, rule: Rule) -> tuple[Strings, np.ndarray | None]:
+    """The folded texts, and the numbers of any that may not be in Unicode's composed form."""
+    capacity = 5 * len(texts.data) // 2 + 2 * ROOM
+    offsets, is_doubtful = np.empty(len(texts.offsets), np.int64), np.zeros(len(texts.offsets), bool)
     while True:
         out = np.empty(capacity, np.uint8)
-        trouble = _fold(texts.data, texts.offsets, rule.table, rule.spellings, rule.wanted, rule.bulk, out, offsets)
+        tables = rule.table, rule.spellings, rule.bulk, rule.wanted
+        trouble = _fold(texts.data, texts.offsets, *tables, out, offsets, is_doubtful)
         if trouble & _UNKNOWN_CHARACTERS:
             rule.learn_wanted()
         elif trouble & _OUT_OF_ROOM:
             capacity *= 2
-        elif trouble & _NOT_NORMALIZED and normalize:
-            texts, normalize = Strings.of(list(map(normalize, texts.to_list()))), None
         else:
-            return Strings(out, offsets)
+            return Strings(out, offsets), is_doubtful.nonzero()[0] if trouble & _NOT_NORMALIZED else None
 
 
 @kernel
@@ -75,10 +82,11 @@ def _fold(
     offsets: np.ndarray,
     table: np.ndarray,
     spellings: np.ndarray,
-    wanted: np.ndarray,
     bulk: np.ndarray,
+    wanted: np.ndarray,
     out: np.ndarray,
     out_offsets: np.ndarray,
+    is_doubtful: np.ndarray,
 ) -> int:
     """Returns flags for whatever makes another attempt necessary."""
     trouble = written = out_offsets[0] = np.int64(0)
@@ -104,6 +112,7 @@ def _fold(
             entry = table[np.uint64(code)]
             kind = entry & 0xFF
             if entry & (COMBINING | COMPOSES_BACKWARD) and _may_need_normalizing(last_entry, entry):
+                is_doubtful[document] = True
                 trouble |= _NOT_NORMALIZED
 
             if kind <= _DIGIT:
@@ -142,8 +151,11 @@ def _fold(
             if action <= _START_TOKEN:
                 out[np.uint64(written)] = SEPARATOR
                 written += action == _START_TOKEN
-                store(out, written, load(spellings, entry >> OFFSET_SHIFT))
-                written += entry >> LENGTH_SHIFT & 0xFF
+                length, spelling = entry >> LENGTH_SHIFT & 0xFF, entry >> OFFSET_SHIFT
+                store(out, written, load_uint32(spellings, spelling))
+                if length > 4:
+                    store(out, written, load(spellings, spelling))
+                written += length
             elif action != _SKIP:
                 store(out, written, _BREAK_TOKEN)
                 written += 3 if action == _END_SENTENCE else 1
@@ -205,8 +217,10 @@ def _skip_blank_lines(data: np.ndarray, position: int, end: int) -> tuple[int, i
 @inline
 def _repeat_as_token(out: np.ndarray, start: int, end: int) -> int:
     """Write a separator at `end` and then `out[start:end]` again. Returns the new end."""
-    for offset in range(0, end - start, 8):
-        store(out, end + 1 + offset, load_uint64(out, start + offset))
+    offset = 0
+    while start + offset < end:  # these scripts' characters are three bytes, and reading them as written is quickest
+        store(out, end + 1 + offset, load_uint32(out, start + offset))
+        offset += 3
     out[end] = SEPARATOR
     return end + 1 + end - start
 

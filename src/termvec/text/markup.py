@@ -28,10 +28,10 @@ def strip_html(texts: Strings) -> Strings:
     has_entities = np.zeros(len(texts), bool)
     _strip_tags(texts.data, texts.offsets, out, offsets, has_entities)
     stripped = Strings(out[: offsets[-1]], offsets)
-    rows = has_entities.nonzero()[0].tolist()
-    if not rows:
+    rows = has_entities.nonzero()[0]
+    if not len(rows):
         return stripped
-    return stripped.replace(rows, [html.unescape(text) for text in stripped.take(rows).to_list()])
+    return stripped.replace(rows, Strings.of(list(map(html.unescape, stripped.take(rows).to_list()))))
 
 
 def strip_urls(texts: Strings) -> Strings:

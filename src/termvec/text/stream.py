@@ -16,7 +16,7 @@ from termvec.text.strings import Strings
 END = -1  # closes each sentence, and always each document
 GAP = -2  # stands where a word was removed
 
-IDS_PER_TASK = 1 << 20
+IDS_PER_TASK = 1 << 18
 SENTENCE_END = object()  # stands for END in the lists given to `number_tokens`
 
 

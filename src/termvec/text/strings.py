@@ -6,13 +6,15 @@ from typing import Any, Self
 import numpy as np
 import pyarrow as pa
 
-from termvec.runtime.arrays import kernel_array
+from termvec.runtime.arrays import kernel_array, split_by_size
 from termvec.runtime.state import State, checked_array, checked_offsets, require
+from termvec.runtime.threads import parallel_map
 
 # UTF-8 never uses these two bytes, so they can stand between tokens.
 SEPARATOR = 0xFF
 BREAK = 0xFE
 
+_TIES_PER_TASK = 4096
 _FEW = 16  # up to this many strings, a Python loop is quicker than a call into Arrow
 
 
@@ -77,10 +79,10 @@ class Strings:
     def take(self, indices: Any) -> Self:
         return self._of_arrow(self.to_arrow().take(np.asarray(indices, np.int64)))
 
-    def replace(self, indices: list[int], values: list[str]) -> Self:
+    def replace(self, indices: np.ndarray, values: "Strings") -> Self:
         sources = np.arange(len(self))
         sources[indices] = len(self) + np.arange(len(values))
-        return self._of_arrow(pa.concat_arrays([self.to_arrow(), self.of(values).to_arrow()]).take(sources))
+        return self._of_arrow(pa.concat_arrays([self.to_arrow(), values.to_arrow()]).take(sources))
 
     def argsort(self) -> np.ndarray:
         """The order by code point. Eight bytes settle most places, and Arrow compares the rest in full."""
@@ -95,8 +97,15 @@ class Strings:
         tied = np.zeros(len(self), bool)
         tied[1:] = prefixes[1:] == prefixes[:-1]
         tied[:-1] |= tied[1:]
-        undecided = order[tied]
-        order[tied] = undecided[pc.array_sort_indices(self.to_arrow().take(undecided)).to_numpy()]
+        places = tied.nonzero()[0]
+
+        def settle(span: tuple[int, int]) -> None:
+            part = places[group_starts[span[0]] : group_starts[span[1]]]
+            undecided = order[part]
+            order[part] = undecided[pc.array_sort_indices(self.to_arrow().take(undecided)).to_numpy()]
+
+        group_starts = np.append(np.diff(prefixes[places], prepend=~prefixes[places[:1]]).nonzero()[0], len(places))
+        parallel_map(settle, split_by_size(group_starts, _TIES_PER_TASK))
         return order
 
     def _to_state(self) -> State:
