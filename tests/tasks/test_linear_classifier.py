@@ -83,7 +83,10 @@ def test_the_intercept_is_free_at_any_strength_of_penalty(C):
 
 def test_hundreds_of_classes():
     X, y = sample("unit", 210, n_rows=500, n_words=60)
-    ours, theirs = tv.LinearClassifier(tol=1e-6).fit(X, y), peer("logistic").fit(X.astype(float), y)
+    ours, theirs = (
+        tv.LinearClassifier(tol=1e-6).fit(X, y),
+        peer("logistic").set_params(tol=1e-6).fit(X.astype(float), y),
+    )
     np.testing.assert_allclose(ours.predict_proba(X), theirs.predict_proba(X), atol=1e-3)
 
 

@@ -4,7 +4,7 @@ The weights always equal the sum over rows of cost x outer(row, residuals). At t
 its loss's gradient, and the distance from that, summed over rows, is the duality gap.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,11 +12,11 @@ from termvec.runtime.jit import inline, kernel
 from termvec.runtime.simd import FLOAT_LANES, prefetch
 from termvec.tasks.weight_rows import add_row, score_row
 
-ZERO, HALF, ONE, TWO = np.float32([0, 0.5, 1, 2])
+ZERO, HALF, ONE, TWO = np.array([0, 0.5, 1, 2], np.float32)
 TINY = np.float32(1e-12)
 LOWEST_EXPONENT = np.float32(-40)  # keeps squared probabilities clear of slow subnormal floats
 LOG2_E, LN_2 = np.float32(np.log2(np.e)), np.float32(np.log(2))
-EXP_SERIES = tuple(np.float32([1 / 720, 1 / 120, 1 / 24, 1 / 6, 1 / 2, 1, 1]))
+EXP_SERIES = tuple(np.array([1 / 720, 1 / 120, 1 / 24, 1 / 6, 1 / 2, 1, 1], np.float32))
 MANTISSA_BITS, ONE_AS_BITS = 23, int(ONE.view(np.int32))
 LONGEST_NEWTON_STEP = np.float32(4)  # in log odds, when curvature is taken midway
 ROWS_AHEAD = 2
@@ -179,7 +179,7 @@ def _softmax_step(
 
 
 @inline(fastmath=True)
-def _stiffness(cost: float, square: float, held_for_label: float, loss: float) -> float:
+def _stiffness(cost: float, square: float, held_for_label: float, loss: float) -> Any:
     """How far a unit change of residual moves the row's scores, eased for a row that is a long way wrong."""
     return cost * square / max(ONE, held_for_label * loss / LONGEST_NEWTON_STEP)
 
@@ -196,7 +196,7 @@ def _divergence(held: float, predicted: float, log_predicted: float) -> float:
 
 
 @inline(fastmath=True)
-def _exp(exponent: float) -> float:
+def _exp(exponent: Any) -> float:
     """exp of a number that is not positive. Unlike a call to the C library, this lets a loop be vectorised."""
     exponent = max(exponent, LOWEST_EXPONENT)
     twos = np.int32(exponent * LOG2_E - HALF)

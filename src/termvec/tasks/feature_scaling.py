@@ -43,9 +43,9 @@ def _stress_telling_terms(matrix: Matrix, codes: np.ndarray, n_classes: int) -> 
     totals = np.bincount(codes, np.diff(rows.indptr), n_classes) + 1
     rates = np.zeros((matrix.shape[1], n_classes), np.float32)
     _count_terms(rows.indptr, rows.indices, codes, (totals.sum() / totals).astype(np.float32), rates)
-    scales = np.empty(len(rates), np.float32)
-    _widest_ratios(rates, scales)
-    scales = np.log(scales) ** (TWO_CLASS_POWER if n_classes == 2 else MANY_CLASS_POWER)
+    ratios = np.empty(len(rates), np.float32)
+    _widest_ratios(rates, ratios)
+    scales = np.log(ratios) ** (TWO_CLASS_POWER if n_classes == 2 else MANY_CLASS_POWER)
     data = np.empty_like(rows.data)
     if squares := scale_entries(rows.indices, rows.data, scales, data):
         factor = np.float32(np.sqrt(matrix.shape[0] / squares))

@@ -12,10 +12,11 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted
 
-from termvec.linalg.estimator import MatrixEstimator, check_memory, check_positive, seed_of
+from termvec.linalg.estimator import MatrixEstimator, check_positive, seed_of
 from termvec.linalg.matrices import Matrix
 from termvec.linalg.product import product
 from termvec.runtime.errors import InputError, check_choice, check_integer
+from termvec.runtime.memory import check_memory
 from termvec.runtime.state import State, checked_array, require
 from termvec.tasks.dual_ascent import dual_ascent
 from termvec.tasks.linear_problem import Problem, Solution

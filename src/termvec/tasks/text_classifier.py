@@ -216,7 +216,9 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
     @classmethod
     def _from_state(cls, state: State) -> Self:
         model = cls(**state["params"])
-        vars(model).update({name: state[name] for name in _PLAIN_STATE}, classes_=checked_classes(state))
+        for name in _PLAIN_STATE:
+            setattr(model, name, state[name])
+        model.classes_ = checked_classes(state)
         shape = (len(model.classes_),)
         require(0 < len(model.vectorizers_) == len(model._widths), "its vectorizers do not match its weights")
         if model._source != "default":
