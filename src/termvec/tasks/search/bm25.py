@@ -11,16 +11,19 @@ import numpy as np
 from termvec.linalg.matrices import SparseRows
 from termvec.linalg.postings import Lists, Postings
 from termvec.linalg.sparse_search import SparseSearch
-from termvec.runtime.arrays import kernel_array
+from termvec.runtime.arrays import kernel_array, offsets_of, split_by_size
 from termvec.runtime.jit import inline, kernel
 from termvec.runtime.memory import with_room
 from termvec.runtime.simd import select
 from termvec.runtime.state import State, checked_array, require
+from termvec.runtime.threads import parallel_map
 from termvec.sparse.weighting import bm25_idf, bm25_weight
 from termvec.tasks.search.terms import TermScorer
 from termvec.text.analyzer import Analyzer
 from termvec.text.lexicon import Lexicon
 from termvec.text.stream import TokenStream, translation_table
+
+POSTINGS_PER_TASK = 1 << 19
 
 _idf, _weight = inline(bm25_idf), inline(bm25_weight)
 
@@ -80,7 +83,11 @@ class _Bm25Search(SparseSearch):
     def weigh(self, terms: np.ndarray) -> np.ndarray:
         frequencies = np.empty(len(terms), np.int64)
         statistics = self.alive, self._lengths, self._n_alive, self._mean_length
-        _weigh_terms(self._counts, terms, *statistics, self.lists.values, frequencies)
+        tasks = [slice(*task) for task in split_by_size(offsets_of(super().weigh(terms)), POSTINGS_PER_TASK)]
+        parallel_map(
+            lambda task: _weigh_terms(self._counts, terms[task], *statistics, self.lists.values, frequencies[task]),
+            tasks,
+        )
         return frequencies
 
 
