@@ -61,7 +61,6 @@ class OnnxEncoder:
 
     def _ids(self, text: str) -> list[int]:
         """A "[SEP]" in the text is spelled out like any other word."""
-        text = text.encode(errors="replace").decode()  # the tokenizer refuses lone surrogates
         return self._tokenizer.encode(text, add_special_tokens=False, encode_special_tokens=True).ids
 
     def _run(self, ids: np.ndarray, mask: np.ndarray, output: str) -> np.ndarray:
