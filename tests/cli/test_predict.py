@@ -28,7 +28,7 @@ def test_keeps_every_row_and_column_in_order(run):
 def test_answers_go_out_before_the_next_batch_is_read(run, monkeypatch, capsys):
     batches, seen = Reader.batches, []
 
-    def twice(reader):
+    def twice(reader, size):
         yield from batches(reader)
         seen.append(capsys.readouterr().out)
         yield from batches(reader)

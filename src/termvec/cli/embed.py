@@ -8,6 +8,7 @@ import termvec as tv
 from termvec.cli.groups import OptionGroup
 from termvec.cli.options import Analysis, Files, Input, ReportFile, option
 from termvec.cli.printing import say
+from termvec.cli.scaling import MaxMemory, read_corpus
 from termvec.runtime.errors import InputError, check_choice
 from termvec.tables.paths import check_outputs
 
@@ -57,6 +58,7 @@ def embed(
         str | None, option("--model", "MODEL", "Take these word vectors, and learn only the --pooling.")
     ] = None,
     report: ReportFile = None,
+    max_memory: MaxMemory = None,
 ) -> None:
     """Train word vectors on texts. The result serves `termvec neighbors`, and --model in the other commands."""
     from termvec.cli.neighbors import load_word_vectors
@@ -71,8 +73,8 @@ def embed(
         if pooling:
             raise InputError(f"Only a {MODEL_SUFFIX} model keeps its --pooling. Write to one, as in: -o words.tv")
         format = format_for(output, format)
-    if model and training.given():
-        raise InputError(f"{model} is already trained. Leave out {', '.join(training.given_flags())}, or --model.")
+    if model and (flags := training.given_flags() + ["--max-memory"] * bool(max_memory)):
+        raise InputError(f"{model} is already trained. Leave out {', '.join(flags)}, or --model.")
 
     if model:
         wv, loss = load_word_vectors(model), []
@@ -80,7 +82,7 @@ def embed(
         documents = analysis.corpus(documents) if analysis.given() else documents
     else:
         result = training.trainer()
-        documents = analysis.corpus(source.read(files).texts)
+        documents = read_corpus(source.reader(files), analysis, max_memory)
         wv, loss = result.fit(documents).wv, [float(each) for each in result.loss_]
         say(
             f"Trained {len(wv):,} words in {wv.vector_size} dimensions; loss went from {loss[0]:.3g} to {loss[-1]:.3g}."

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import termvec as tv
 from termvec.cli.options import Analysis, Files, Input, Label, Model, Vectors, load_vectorizer, option
 from termvec.cli.printing import say
+from termvec.cli.scaling import Scaling
 from termvec.runtime.errors import InputError
 from termvec.tables.paths import MATRIX_SUFFIXES, beside, check_outputs, check_suffix
 
@@ -15,6 +16,7 @@ def vectorize(
     source: Input,
     analysis: Analysis,
     vectors: Vectors,
+    scaling: Scaling,
     output: Annotated[
         Path | None, option("--output -o", "FILE", "The matrix: .npz, .mtx (Matrix Market), .svm or .parquet.")
     ] = None,
@@ -26,25 +28,48 @@ def vectorize(
     """Turn texts into a matrix with one row for each text: TF-IDF, unless you choose otherwise.
 
     The names of the columns are written beside it, to NAME.terms.txt, and with --label the labels to NAME.labels.txt.
+    With --max-memory or --dask, or if the input is too large for memory, the matrix is a folder of numbered shards.
     """
     if output is None and save is None:
         raise InputError("Say where the result goes: -o vectors.npz for the matrix, --save model.tv for the model.")
-    outputs = [save]
+    outputs, replaces_shards = [save], output is not None and output.is_dir() and _is_shard_folder(output)
     if output is not None:
         check_suffix(output, MATRIX_SUFFIXES)
-        outputs += [output, beside(output, "terms"), beside(output, "labels") if label else None]
+        outputs += [None if replaces_shards else output, beside(output, "terms")]
+        outputs += [beside(output, "labels")] if label else []
     check_outputs(*outputs, inputs=[*files, model, analysis.stop_words_file, vectors.vocabulary])
 
     vectorizer = load_vectorizer(model, analysis, vectors) if model else vectors.vectorizer()
-    rows = source.read(files, label=label)
-    X = vectorizer.transform(rows.texts) if model else vectorizer.fit_transform(analysis.corpus(rows.texts))
-    if reduce is not None:
-        X, vectorizer = _reduced(X, vectorizer, reduce)
+    reader = source.reader(files, label=label)
+    needs_all = "--reduce" if reduce is not None else "--phrases" * analysis.phrases
+    if replaces_shards and needs_all:
+        raise InputError(f"{output} is a folder of shards, and {needs_all} writes one file. Choose another name.")
+    if replaces_shards or (rows := scaling.rows(reader, vectorizer, needs_all)) is None:
+        written = _stream(scaling.job(reader), vectorizer, None if model else analysis, output)
+    else:
+        X = vectorizer.transform(rows.texts) if model else vectorizer.fit_transform(analysis.corpus(rows.texts))
+        if reduce is not None:
+            X, vectorizer = _reduced(X, vectorizer, reduce)
+        written = output and _write(X, output, vectorizer, rows.labels if label else None)
+    if written:
+        _describe(written)
     if save is not None:
         tv.save(vectorizer, save)
         say(f"Wrote the model to {save}.")
-    if output is not None:
-        _write(X, output, vectorizer, rows.labels if label else None)
+
+
+def _stream(job: Any, vectorizer: Any, fit_with: Analysis | None, output: Path | None) -> Any:
+    written = None
+    if fit_with is None:
+        if output is None:
+            return None
+        written = job.transform(vectorizer, output)
+    elif output is None:
+        job.fit(vectorizer.set_params(analyzer=fit_with.analyzer()))
+    else:
+        written = job.fit_transform(vectorizer.set_params(analyzer=fit_with.analyzer()), output)
+    say(job.summary())
+    return written
 
 
 def _reduced(X: Any, vectorizer: Any, columns: int) -> tuple[Any, Any]:
@@ -56,25 +81,30 @@ def _reduced(X: Any, vectorizer: Any, columns: int) -> tuple[Any, Any]:
     return X, make_pipeline(vectorizer, lsa)
 
 
-def _write(X: Any, output: Path, vectorizer: Any, labels: list[str | None] | None) -> None:
+def _is_shard_folder(output: Path) -> bool:
+    from termvec.scale.reading import is_shard_folder
+
+    return is_shard_folder(output)
+
+
+def _write(X: Any, output: Path, vectorizer: Any, labels: list[str | None] | None) -> Any:
+    import pyarrow as pa
+
+    from termvec.scale.writing import Written, column_names
     from termvec.tables.matrix_writer import write_matrix
 
-    is_sparse = hasattr(X, "nnz")
-    _, *others = write_matrix(X, output, _terms(vectorizer) if is_sparse else None, labels)
-    values = f"{X.nnz:,} stored values" if is_sparse else "dense"
+    pieces = column_names(vectorizer) if hasattr(X, "nnz") else None
+    return Written.of(X, write_matrix(X, output, pieces and pa.chunked_array(list(pieces)), labels))
+
+
+def _describe(written: Any) -> None:
+    (output, *others), (rows, columns) = written.paths, written.shape
+    values = "dense" if written.values is None else f"{written.values:,} stored values"
     also = f", with {' and '.join(map(str, others))}" if others else ""
-    say(f"Wrote a {X.shape[0]:,} x {X.shape[1]:,} matrix ({values}) to {output}{also}.")
+    say(f"Wrote a {rows:,} x {columns:,} matrix ({values}) to {output}{also}.")
+    if written.shards:
+        shards = f"{written.shards:,} shard{'s' * (written.shards > 1)}"
+        say(f"That is a folder of {shards}: read it with termvec.scale.read_matrix or read_shards.")
     for kind in ("terms", "labels"):
         if (path := beside(output, kind)).exists() and path not in others:
             say(f"Warning: {path} is from an earlier run, and does not describe this matrix.")
-
-
-def _terms(model: Any) -> Any:
-    """The names of a sparse matrix's columns, or None if they are hashed."""
-    steps = [step for _, step in getattr(model, "steps", [("", model)])]
-    vectorizer = next((step for step in steps if hasattr(step, "vocabulary")), None)
-    if vectorizer is None or getattr(vectorizer, "n_features", None):
-        return None
-    if isinstance(vectorizer, tv.Vectorizer) and vectorizer.vocabulary is None:
-        return vectorizer.terms()["term"]  # no Python object for each of millions of terms
-    return vectorizer.get_feature_names_out()

@@ -5,10 +5,15 @@ from numbers import Integral
 from typing import Any
 
 from termvec.runtime.errors import InputError
+from termvec.runtime.memory import available_memory
 
 SMALLEST_BUDGET = 10**6
 
 _SIZE = re.compile(r"(\d+(?:\.\d+)?) *(?:([kmgt])(i?))?b?", re.IGNORECASE)
+
+
+def default_budget() -> int:
+    return max(available_memory() // 2, SMALLEST_BUDGET)
 
 
 def budget_bytes(max_memory: Any) -> int:

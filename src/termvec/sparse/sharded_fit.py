@@ -6,16 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from termvec.linalg.estimator import check_memory
 from termvec.runtime.errors import InputError
 from termvec.runtime.executor import Executor
+from termvec.runtime.memory import check_memory
 from termvec.sparse import shards as steps
 from termvec.sparse.bags import column_table
+from termvec.sparse.cutoff import Cutoff
 from termvec.sparse.fitted import FittedVectorizer
 from termvec.sparse.learner import Extent, Learner
 from termvec.sparse.learning import choose_nodes
 from termvec.sparse.runs import discard, merge_runs, range_rows
-from termvec.sparse.selection import Selection
 from termvec.sparse.shards import PARENT_SHIFT, Batch, Kept, Sink
 from termvec.sparse.tally import Totals
 from termvec.sparse.term_table import TermTable
@@ -44,7 +44,7 @@ class ShardedFit:
         started = executor.map(steps.start_shards, numbered(parts), *settings, description="Reading")
         self._shards = list(chain.from_iterable(started))
         self._extent = Extent.sum(shard.extent for shard in self._shards)
-        self._cutoff = _Cutoff(learner.selection(self._extent))
+        self._selection = learner.selection(self._extent)
         by_length = all(shard.length for shard in self._shards)
         self.model = self._fit_by_length() if by_length else self._fit_whole_terms()
 
@@ -56,48 +56,54 @@ class ShardedFit:
     def _fit_whole_terms(self) -> FittedVectorizer:
         if any(shard.length for shard in self._shards):  # only some shards have tokens that hold a space
             self._count(steps.count_whole_terms, self._learner)
-        return self._learner.conclude(self._merge(are_terms=True), self._extent)
+        return self._learner.conclude(self._merge(Cutoff(self._selection), are_terms=True), self._extent)
 
     def _fit_by_length(self) -> FittedVectorizer:
         self._learner.require_terms(self._extent)
-        grams = self._learner.grams
-        levels = [self._merge(are_terms=grams.shortest == 1)]
-        words = levels[0].keys if len(levels[0]) else Strings.of([])
-        kept = Kept(Lexicon(words), 0)
-        while len(levels) < grams.longest and len(levels[-1]):
-            self._count(steps.count_next_length, kept, self._transforms or len(levels) + 1 < grams.longest)
-            level = self._merge(are_terms=len(levels) + 1 >= grams.shortest)
-            kept = Kept(level.keys, sum(map(len, levels)))
-            levels.append(level)
-            if kept.first_node + len(level) > MAX_NODES:
-                raise InputError(f"More than {MAX_NODES:,} n-grams would be kept. Raise min_df, or set max_features.")
+        grams, started = self._learner.grams, self._shards
+        cutoff = Cutoff(self._selection, self._rows_per_range)
+        words, levels, kept = self._count_levels(cutoff)
+        while not cutoff.is_proven:
+            self._shards, cutoff = started, cutoff.widened()
+            words, levels, kept = self._count_levels(cutoff)
 
         first_term = sum(map(len, levels[: grams.shortest - 1]))
         trie, totals = _as_trie(words, levels)
         is_term = np.arange(len(trie.word), dtype=np.int32) >= first_term
-        nodes = choose_nodes(trie, totals, is_term, self._cutoff.selection)
+        nodes = choose_nodes(trie, totals, is_term, self._selection)
         if self._transforms:
             self._trail = kept, column_table(nodes, len(trie.word))
         totals = totals.take(nodes)
         return self._learner.model(Vocabulary(*trie.keep_only(nodes), grams.separator), totals, self._extent)
 
+    def _count_levels(self, cutoff: Cutoff) -> tuple[Strings, list[TermTable], Kept]:
+        """The kept words, the kept n-grams of each length, and the longest of them as shards look them up."""
+        grams = self._learner.grams
+        levels = [self._merge(cutoff, are_terms=grams.shortest == 1)]
+        words = levels[0].keys if len(levels[0]) else Strings.of([])
+        kept = Kept(Lexicon(words), 0)
+        while len(levels) < grams.longest and len(levels[-1]):
+            self._count(steps.count_next_length, kept, self._transforms or len(levels) + 1 < grams.longest)
+            level = self._merge(cutoff, are_terms=len(levels) + 1 >= grams.shortest)
+            kept = Kept(level.keys, sum(map(len, levels)))
+            levels.append(level)
+            if kept.first_node + len(level) > MAX_NODES:
+                raise InputError(f"More than {MAX_NODES:,} n-grams would be kept. Raise min_df, or set max_features.")
+        return words, levels, kept
+
     def _count(self, step: Any, *shared: Any) -> None:
         before = self._shards
         self._shards = self._executor.map(step, before, *shared, self._rows_per_range, description="Counting")
-        discard(old.run for old, new in zip(before, self._shards, strict=True) if old.length != new.length)
+        discard(shard.run for shard in before if shard.length > 1)  # the words' runs stay, in case of a second try
 
-    def _merge(self, are_terms: bool) -> TermTable:
+    def _merge(self, cutoff: Cutoff, are_terms: bool) -> TermTable:
         """The sum of the shards' runs, less the rows that can neither be a column nor be part of one."""
-        sums = merge_runs([shard.run for shard in self._shards], self._cutoff.selection.min_df, self._executor)
-        if are_terms:
-            for run in sums:
-                self._cutoff.consider(run.read().totals)
-        size = sum(np.count_nonzero(run.read().totals.count >= self._cutoff.count) for run in sums)
-        check_memory(size * _BYTES_PER_TERM, f"Keeping {size:,} terms", "Raise min_df, or set max_features.")
+        sums = merge_runs([shard.run for shard in self._shards], self._selection.min_df, self._executor)
+        cutoff.consider((run.read().totals for run in sums), are_terms)
+        size = sum(np.count_nonzero(run.read().totals.count >= cutoff.count) for run in sums)
+        check_memory(int(size) * _BYTES_PER_TERM, f"Keeping {size:,} terms", "Raise min_df, or set max_features.")
         tables = (run.read() for run in sums)
-        kept = TermTable.chain(
-            [table.take(np.flatnonzero(table.totals.count >= self._cutoff.count)) for table in tables]
-        )
+        kept = TermTable.chain([table.take(np.flatnonzero(table.totals.count >= cutoff.count)) for table in tables])
         discard(sums)
         return kept
 
@@ -105,24 +111,6 @@ class ShardedFit:
 def numbered(parts: Iterable[Any]) -> Iterable[tuple[int, Any]]:
     """A list stays one, so that its progress can be shown."""
     return list(enumerate(parts)) if isinstance(parts, list) else enumerate(parts)
-
-
-class _Cutoff:
-    """The `count` below which an n-gram, and so any longer one that holds it, cannot be among the `max_features`."""
-
-    def __init__(self, selection: Selection) -> None:
-        self.selection = selection
-        self.count = 0
-        self._best = np.empty(0, np.int64)
-
-    def consider(self, totals: Totals) -> None:
-        if (wanted := self.selection.max_features) is None:
-            return
-        is_rival = (totals.df <= self.selection.max_df) & (totals.count > self.count)
-        self._best = np.concatenate([self._best, totals.count[is_rival]])
-        if len(self._best) >= wanted:
-            self._best = np.partition(self._best, -wanted)[-wanted:]
-            self.count = int(self._best[0])
 
 
 def _as_trie(words: Strings, levels: list[TermTable]) -> tuple[Trie, Totals]:
