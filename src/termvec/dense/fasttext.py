@@ -5,15 +5,17 @@ from typing import Any
 import numpy as np
 
 from termvec.dense.subword_hashing import subword_buckets
-from termvec.dense.subword_learner import SubwordLearner, damped
+from termvec.dense.subword_learner import SubwordLearner, lay_out
 from termvec.dense.subwords import LONGEST_NGRAM, MAX_BUCKETS, Subwords
 from termvec.dense.training_words import TrainingWords
 from termvec.dense.word2vec import Word2Vec
 from termvec.dense.word_model import noise
 from termvec.linalg.product import product
 from termvec.runtime.errors import check_integer
-from termvec.runtime.threads import PerThread
+from termvec.runtime.threads import PerThread, parallel_map
 from termvec.text.analyzer import Analyzer
+
+ROWS_PER_TASK = 4096
 
 
 class FastText(Word2Vec):
@@ -66,25 +68,26 @@ class FastText(Word2Vec):
         count = len(words.counts)
         buckets, offsets = subword_buckets(words.words, self.min_n, self.max_n, self.bucket)
         used, ngrams = np.unique(buckets, return_inverse=True)
-        items = np.insert(count + ngrams, offsets[:-1], np.arange(count))  # each word, then its n-grams
-        offsets = offsets + np.arange(count + 1)
-        lengths = np.diff(offsets)
-
         kept = words.counts * self._keeping_chances(words)
-        row_of = _ranks(np.bincount(items, np.repeat(kept, lengths)))  # a shared table wants its busiest rows first
-        parts = damped(row_of[items], offsets, kept / kept.sum())
+        layout = lay_out(ngrams, offsets, kept / kept.sum(), random)
 
-        job = self._prepare(ids, words, epochs, len(row_of))
-        job.inputs.vectors[row_of[:count]] = noise((count, self.vector_size), 1 / self.vector_size, random)
-        losses = self._run(job, PerThread(lambda: SubwordLearner(job, parts)), random)
+        job = self._prepare(ids, words, epochs, layout.row_of.max() + 1)
+        job.inputs.vectors[layout.row_of[:count]] = noise((count, self.vector_size), 1 / self.vector_size, random)
+        losses = self._run(job, PerThread(lambda: SubwordLearner(job, layout)), random)
 
-        means = parts._replace(data=np.repeat(1 / lengths, lengths).astype(np.float32))
-        vectors = np.ascontiguousarray(product(means, job.inputs.table)[:, : self.vector_size])
-        subwords = Subwords(job.inputs.vectors[row_of[count:]], self.min_n, self.max_n, self.bucket, used)
-        return vectors, subwords if len(used) else None, losses
+        vectors = np.ascontiguousarray(product(layout.parts, job.inputs.table)[:, : self.vector_size])
+        if not len(used):
+            return vectors, None, losses
+        ngram_vectors = _take_rows(job.inputs.vectors, layout.row_of[count:])
+        return vectors, Subwords(ngram_vectors, self.min_n, self.max_n, self.bucket, used), losses
 
 
-def _ranks(uses: np.ndarray) -> np.ndarray:
-    ranks = np.empty(len(uses), np.int32)
-    ranks[np.argsort(-uses, kind="stable")] = np.arange(len(uses))
-    return ranks
+def _take_rows(table: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """`table[rows]` on every thread."""
+    taken = np.empty((len(rows), table.shape[1]), table.dtype)
+
+    def take(start: int) -> None:
+        taken[start : start + ROWS_PER_TASK] = table[rows[start : start + ROWS_PER_TASK]]
+
+    parallel_map(take, range(0, len(rows), ROWS_PER_TASK))
+    return taken

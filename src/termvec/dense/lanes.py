@@ -10,7 +10,7 @@ from numba.extending import intrinsic
 
 from termvec.runtime.arrays import aligned_zeros
 from termvec.runtime.jit import inline
-from termvec.runtime.simd import FLOAT_LANES, load, maximum, select, splat, store
+from termvec.runtime.simd import FLOAT_LANES, maximum, select, splat
 
 
 def padded_rows(count: int, size: int) -> np.ndarray:
@@ -44,15 +44,6 @@ def prefetch_row(table: np.ndarray, row: int) -> None:
     width = table.shape[1]
     for column in range(0, width, FLOAT_LANES):
         _prefetch_to_write(table, row * width + column)
-
-
-@inline
-def add_row(table: np.ndarray, row: int, source: np.ndarray, source_row: int, scale: float) -> None:
-    """`table[row] += scale * source[source_row]`"""
-    width = table.shape[1]
-    for column in range(0, width, FLOAT_LANES):
-        at = row * width + column
-        store(table, at, load(table, at) + constant(scale) * load(source, source_row * width + column))
 
 
 @intrinsic

@@ -21,10 +21,10 @@ class SharedTable:
     """`count` shared rows, followed by each thread's copies."""
 
     def __init__(self, count: int, size: int, threads: int) -> None:
-        self.copied = min(count, COPIED_ROWS) if threads == 2 else 0
+        self.copied = min(int(count), COPIED_ROWS) if threads == 2 else 0
         self.table = padded_rows(count + threads * self.copied, size)
         self.vectors = self.table[:count, :size]
-        self._shifts = itertools.count(count, self.copied)
+        self._shifts = itertools.count(int(count), self.copied)
 
     def replica(self) -> "Replica":
         return Replica(self.table, self.copied, next(self._shifts))

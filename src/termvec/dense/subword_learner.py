@@ -1,25 +1,59 @@
 """Training fastText with word2vec's kernels.
 
-A word's vector is the mean of some twenty rows, and each takes its whole gradient. Rather than visit them for every
+A word's vector is the mean of some twenty others, and each takes its whole gradient. Rather than visit them for every
 pair, a block's distinct words are composed once and trained as plain vectors, and their movement is then handed back.
 """
 
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
-from termvec.dense.lanes import add_row, padded_rows, prefetch_row
+from termvec.dense.lanes import constant, padded_rows, prefetch_row
 from termvec.dense.learner import Job, Learner
 from termvec.dense.windows import Passage
-from termvec.linalg.matrices import SparseRows
-from termvec.runtime.jit import kernel
-from termvec.runtime.simd import prefetch
+from termvec.linalg.matrices import SparseRows, sparse_rows
+from termvec.runtime.jit import inline, kernel
+from termvec.runtime.simd import FLOAT_LANES, load, prefetch, store
 from termvec.runtime.threads import thread_count
 from termvec.text.stream import END
 
-BLOCK = 1024  # words
+BLOCK = 4096  # words
 LOOKAHEAD = 8  # rows
 MOST_MOVERS = 5.0
+
+
+class Layout(NamedTuple):
+    """How words are made of the rows of the inputs."""
+
+    row_of: np.ndarray  # by item: the words' own vectors, then the n-grams'
+    parts: SparseRows  # each word's rows, and their weights in its mean
+    dampings: np.ndarray  # for each part, the share of the word's gradient that it takes
+
+
+def lay_out(ngrams: np.ndarray, offsets: np.ndarray, shares: np.ndarray, random: np.random.Generator) -> Layout:
+    """Word i has the n-grams numbered `ngrams[offsets[i]:offsets[i + 1]]`, and is `shares[i]` of the text."""
+    count = len(shares)
+    items = np.insert(count + ngrams, offsets[:-1], np.arange(count))
+    offsets = offsets + np.arange(count + 1)
+    lengths = np.diff(offsets)
+
+    # Items found in exactly the same words always take the same gradients, so one row can stand for them all.
+    signatures = np.bincount(items, np.repeat(random.random(count), lengths))
+    kinds = np.unique(signatures, return_inverse=True)[1]
+    uses = np.zeros(kinds.max() + 1)
+    uses[kinds] = np.bincount(items, np.repeat(shares, lengths))
+    ranks = np.empty(len(uses), np.int32)
+    ranks[np.argsort(-uses)] = np.arange(len(uses))  # a shared table wants its busiest rows first
+    row_of = ranks[kinds]
+    means = sparse.csr_array((np.repeat(1 / lengths, lengths).astype(np.float32), row_of[items], offsets))
+    means.sum_duplicates()
+
+    # The words of the blocks in training move a row unaware of each other. If many share it, it would overshoot.
+    chances = np.repeat(-np.expm1(-BLOCK * shares), np.diff(means.indptr))
+    movers = thread_count() * np.bincount(means.indices, chances)
+    dampings = (MOST_MOVERS / np.maximum(movers, MOST_MOVERS)).astype(np.float32)
+    return Layout(row_of, sparse_rows(means), dampings[means.indices])
 
 
 class Block(NamedTuple):
@@ -27,36 +61,24 @@ class Block(NamedTuple):
 
     slot_of: np.ndarray  # by word; -1 between blocks
     words: np.ndarray  # by slot
-    offsets: np.ndarray  # by slot: its range of `parts`
-    parts: np.ndarray  # rows of the inputs
-    dampings: np.ndarray  # for each of `parts`
+    offsets: np.ndarray  # by slot: its range of `rows`
+    rows: np.ndarray  # every slot's rows of the inputs, in one list so that they can be fetched ahead
     vectors: np.ndarray  # by slot
     origins: np.ndarray  # the vectors before training
 
 
-def damped(parts: np.ndarray, offsets: np.ndarray, shares: np.ndarray) -> SparseRows:
-    """Each word's rows, with the share of its gradient that each takes. `shares` are the words' shares of the text.
-
-    The words of the blocks in training move a row unaware of each other. If many share it, their sum is scaled down, or the
-    row would overshoot.
-    """
-    movers = thread_count() * np.bincount(parts, np.repeat(-np.expm1(-BLOCK * shares), np.diff(offsets)))
-    return SparseRows(offsets, parts, (MOST_MOVERS / np.maximum(movers, MOST_MOVERS)).astype(np.float32)[parts])
-
-
 class SubwordLearner(Learner):
-    def __init__(self, job: Job, parts: SparseRows) -> None:
+    def __init__(self, job: Job, layout: Layout) -> None:
         super().__init__(job)
-        self.parts = parts._replace(indices=self.inputs.rows(parts.indices))
-        lengths = np.diff(parts.indptr)
+        self.parts = layout.parts._replace(indices=self.inputs.rows(layout.parts.indices))
+        self.dampings = layout.dampings
+        lengths = np.diff(self.parts.indptr)
         slots = min(BLOCK + 2 * job.window, len(lengths))
-        most_parts = np.sort(lengths)[-slots:].sum() + LOOKAHEAD
         self.block = Block(
             slot_of=np.full(len(lengths), -1, np.int32),
             words=np.empty(slots, np.int32),
             offsets=np.zeros(slots + 1, np.int64),
-            parts=np.zeros(most_parts, np.int32),
-            dampings=np.empty(most_parts, np.float32),
+            rows=np.zeros(np.sort(lengths)[-slots:].sum() + LOOKAHEAD, np.int32),
             vectors=padded_rows(slots, self.inputs.table.shape[1]),
             origins=padded_rows(slots, self.inputs.table.shape[1]),
         )
@@ -67,15 +89,15 @@ class SubwordLearner(Learner):
             last = min(first + BLOCK, stop)
             span = slice(max(first - window, 0), last + window)
             count = _assign_slots(words[span], self.parts, self.block, slots[span])
-            _compose(self.inputs.table, self.block, count)
+            _compose(self.inputs.table, self.parts, self.block, count)
             passage = Passage(targets[span], slots[span], first - span.start, last - span.start, window, rate)
             self.job.train(self.block.vectors, self.contrast, passage, self.batch)
-            _hand_back(self.inputs.table, self.block, count)
+            _hand_back(self.inputs.table, self.parts.indptr, self.dampings, self.block, count)
 
 
 @kernel
 def _assign_slots(words: np.ndarray, parts: SparseRows, block: Block, slots: np.ndarray) -> int:
-    """Fill `slots` with each word's slot, list each slot's parts, and return the number of slots."""
+    """Fill `slots` with each word's slot, list each slot's rows, and return the number of slots."""
     count = 0
     for position, word in enumerate(words):
         if word != END and block.slot_of[word] < 0:
@@ -84,34 +106,44 @@ def _assign_slots(words: np.ndarray, parts: SparseRows, block: Block, slots: np.
             prefetch(parts.indices, parts.indptr[word])
             prefetch(parts.data, parts.indptr[word])
         slots[position] = block.slot_of[word]
-    listed = np.uint64(0)
-    for slot in range(count):
-        word = block.words[slot]
+    listed = 0
+    for slot, word in enumerate(block.words[:count]):
         block.slot_of[word] = -1
-        for part in range(np.uint64(parts.indptr[word]), np.uint64(parts.indptr[word + 1])):
-            block.parts[listed], block.dampings[listed] = parts.indices[part], parts.data[part]
-            listed += np.uint64(1)
+        for row in parts.indices[parts.indptr[word] : parts.indptr[word + 1]]:
+            block.rows[np.uint64(listed)] = row
+            listed += 1
         block.offsets[slot + 1] = listed
     return count
 
 
 @kernel
-def _compose(inputs: np.ndarray, block: Block, count: int) -> None:
+def _compose(inputs: np.ndarray, parts: SparseRows, block: Block, count: int) -> None:
     for slot in range(count):
-        start, stop = block.offsets[slot], block.offsets[slot + 1]
+        start, weights = block.offsets[slot], parts.data[parts.indptr[block.words[slot]] :]
         for column in range(inputs.shape[1]):
             block.vectors[slot, column] = 0
-        for part in range(start, stop):
-            prefetch_row(inputs, block.parts[part + LOOKAHEAD])
-            add_row(block.vectors, slot, inputs, block.parts[part], 1 / (stop - start))
+        for part in range(start, block.offsets[slot + 1]):
+            prefetch_row(inputs, block.rows[part + LOOKAHEAD])
+            _add_row(block.vectors, slot, inputs, block.rows[part], weights[part - start])
         for column in range(inputs.shape[1]):
             block.origins[slot, column] = block.vectors[slot, column]
 
 
 @kernel
-def _hand_back(inputs: np.ndarray, block: Block, count: int) -> None:
+def _hand_back(inputs: np.ndarray, starts: np.ndarray, dampings: np.ndarray, block: Block, count: int) -> None:
     for slot in range(count - 1, -1, -1):  # the rows read last are the likeliest to be in the cache
-        add_row(block.vectors, slot, block.origins, slot, -1.0)
-        for part in range(block.offsets[slot + 1] - 1, block.offsets[slot] - 1, -1):
-            prefetch_row(inputs, block.parts[part - LOOKAHEAD])
-            add_row(inputs, block.parts[part], block.vectors, slot, block.dampings[part])
+        prefetch(dampings, starts[block.words[max(slot - 1, 0)]])
+        start, shares = block.offsets[slot], dampings[starts[block.words[slot]] :]
+        _add_row(block.vectors, slot, block.origins, slot, -1.0)
+        for part in range(block.offsets[slot + 1] - 1, start - 1, -1):
+            prefetch_row(inputs, block.rows[part - LOOKAHEAD])
+            _add_row(inputs, block.rows[part], block.vectors, slot, shares[part - start])
+
+
+@inline
+def _add_row(table: np.ndarray, row: int, source: np.ndarray, source_row: int, scale: float) -> None:
+    """`table[row] += scale * source[source_row]`"""
+    width = table.shape[1]
+    for column in range(0, width, FLOAT_LANES):
+        at = row * width + column
+        store(table, at, load(table, at) + constant(scale) * load(source, source_row * width + column))

@@ -1,10 +1,10 @@
 """Sliding a window over the kept words, to make skip-gram's and CBOW's pairs."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from termvec.dense.lanes import add_row, constant, prefetch_row
+from termvec.dense.lanes import constant, prefetch_row
 from termvec.dense.negative_sampling import BATCH, Batch, Contrast, descend
 from termvec.dense.sampling import below, random_bits
 from termvec.runtime.jit import inline, kernel
@@ -96,19 +96,32 @@ def _draw_window(passage: Passage, centre: int, sentence: tuple[int, int], batch
 @inline
 def _average(inputs: np.ndarray, rows: np.ndarray, batch: Batch, pair: int) -> None:
     low, centre, high = batch.spans[pair, 0], batch.spans[pair, 1], batch.spans[pair, 2]
-    width = inputs.shape[1]
-    share = constant(1 / (high - low - 1))
-    for column in range(0, width, FLOAT_LANES):
-        summed = constant(0.0) - load(inputs, rows[centre] * width + column)
-        for position in range(low, high):
-            summed += load(inputs, rows[np.uint64(position)] * width + column)
-        store(batch.means, pair * width + column, summed * share)
-        store(batch.moves, pair * width + column, constant(0.0))
+    width, share = inputs.shape[1], constant(1 / (high - low - 1))
+    for at in range(pair * width, (pair + 1) * width, FLOAT_LANES):
+        store(batch.means, at, constant(0.0))
+        store(batch.moves, at, constant(0.0))
+    for neighbour in range(low, high - 1, 2):
+        a, b, has_b = _two_neighbours(rows, neighbour, centre, high)
+        for column in range(0, width, FLOAT_LANES):
+            both = load(inputs, a * width + column) + load(inputs, b * width + column) * has_b
+            store(batch.means, pair * width + column, load(batch.means, pair * width + column) + both * share)
 
 
 @inline
 def _spread(inputs: np.ndarray, rows: np.ndarray, batch: Batch, pair: int) -> None:
     """As in the original word2vec, every neighbour takes the whole of the mean's gradient."""
     low, centre, high = batch.spans[pair, 0], batch.spans[pair, 1], batch.spans[pair, 2]
-    for neighbour in range(low, high - 1):
-        add_row(inputs, rows[neighbour + (neighbour >= centre)], batch.moves, pair, 1.0)
+    width = inputs.shape[1]
+    for neighbour in range(low, high - 1, 2):
+        a, b, has_b = _two_neighbours(rows, neighbour, centre, high)
+        for column in range(0, width, FLOAT_LANES):
+            move = load(batch.moves, pair * width + column)
+            store(inputs, a * width + column, load(inputs, a * width + column) + move)
+            store(inputs, b * width + column, load(inputs, b * width + column) + move * has_b)
+
+
+@inline
+def _two_neighbours(rows: np.ndarray, first: int, centre: int, high: int) -> tuple[int, int, Any]:
+    """The next two rows of a window, stepping over its centre, and zeros if there is no second one."""
+    second = min(first + 1, high - 2)
+    return rows[first + (first >= centre)], rows[second + (second >= centre)], constant(second > first)
