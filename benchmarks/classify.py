@@ -60,6 +60,8 @@ def accuracy(data):
 
 def logistic_objective(model, X, y):
     scores = model.decision_function(X).astype(float)
+    if scores.ndim == 1:
+        scores = np.column_stack([np.zeros_like(scores), scores])
     losses = logsumexp(scores, axis=1) - scores[y[:, None] == model.classes_]
     return losses.sum() + np.square(model.coef_, dtype=float).sum() / 2
 

@@ -38,7 +38,9 @@ def default_features(corpus: Corpus, n_classes: int) -> Features:
         raise InputError("The labelled documents hold no words. Check that they come from the right column.")
     typical_length = np.median(np.diff(corpus.tokens.offsets)) - 1  # an end mark closes each document
     is_short, min_df = typical_length <= SHORT_TEXT, 2 if n_tokens >= MIN_TOKENS_FOR_PRUNING else 1
-    shared = dict(SHORT_WEIGHTING if is_short else LONG_WEIGHTING, max_features=MAX_WEIGHTS // n_classes)
+    shared: dict[str, Any] = dict(
+        SHORT_WEIGHTING if is_short else LONG_WEIGHTING, max_features=MAX_WEIGHTS // n_classes
+    )
     vectorizers = [Vectorizer(ngram_range=(1, 2), min_df=min_df if typical_length > NAME_LENGTH else 1, **shared)]
     if is_short and n_tokens <= MAX_TOKENS_FOR_CHARACTERS:
         vectorizers.append(Vectorizer(unit="char_wb", ngram_range=(2, 5), min_df=min_df, **shared))
