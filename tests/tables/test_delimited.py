@@ -1,5 +1,4 @@
 import csv
-import gzip
 import io
 
 import pytest
@@ -40,7 +39,6 @@ VARIANTS = {
     "byte order mark": CLEAN.encode("utf-8-sig"),
     "utf-16": CLEAN.encode("utf-16"),
     "windows-1252": CLEAN.encode("cp1252"),
-    "gzip": gzip.compress(CLEAN.encode()),
     "blank rows": written([[], *HEADER, [], *BODY[:2], ["", ""], [" "], *BODY[2:], [], ["", ""]]),
     "title": written([["Reviews of March"], [], *HEADER, *BODY]),
     "title over semicolons": "Export, March\n" + written(HEADER + BODY, delimiter=";", quoting=csv.QUOTE_ALL),
@@ -84,6 +82,7 @@ def test_cells_are_read_as_typed(saved):
         ('"late, ""quoted""\ncell"', "utf-8", 'late, "quoted"\ncell'),
         ("the café’s crème brûlée", "utf-8", "the café’s crème brûlée"),
         ("the café’s crème brûlée", "cp1252", "the café’s crème brûlée"),
+        ("とても美味しいラーメンでした", "cp932", "とても美味しいラーメンでした"),
     ],
 )
 def test_a_first_quote_or_accent_at_row_30001(saved, cell, encoding, text):
@@ -103,10 +102,14 @@ def test_legacy_encodings(saved, text, encoding):
     assert Reader(saved(f"text,stars\n{text},5\n".encode(encoding))).read().texts.to_pylist() == [text]
 
 
-def test_one_stray_byte_does_not_garble_a_utf8_file(saved):
-    content = "text,stars\n" + "crème brûlée à la café,5\n" * 20
-    with pytest.raises(InputError, match="not utf-8 text throughout: see line 22.*--encoding"):
+def test_a_stray_byte_after_the_detected_start_is_named(saved):
+    content = "text,stars\n" + "crème brûlée à la café,5\n" * 10_000
+    with pytest.raises(InputError, match="not utf-8 text throughout: see line 10,002.*--encoding"):
         Reader(saved(content.encode() + b"caf\xe9,1\n")).read()
+
+
+def test_colour_codes_are_text(saved):
+    assert Reader(saved("text,n\n\x1b[31mred\x1b[0m,1\n")).read().texts.to_pylist() == ["\x1b[31mred\x1b[0m"]
 
 
 def test_a_missing_header_is_told_by_the_numbers(saved):
@@ -157,10 +160,25 @@ def test_one_column_keeps_its_commas_and_its_empty_rows(saved):
 def test_quotes_that_are_only_text(saved):
     rows = Reader(saved('text\tstars\n"Great" food\t2\n5" pizza\t3\n', "a.tsv")).read()
     assert rows.texts.to_pylist() == ['"Great" food', '5" pizza']
-    assert Reader(saved("text,stars\n'tis good,1\nfor the dogs',2\n")).read().texts.to_pylist() == [
-        "'tis good",
-        "for the dogs'",
-    ]
+
+
+def test_apostrophes_that_would_join_rows_are_asked_about(saved):
+    path = saved("text,stars\n'tis good,1\nfor the dogs',2\n")
+    with pytest.raises(InputError, match="quote or text.*--quote none"):
+        Reader(path).read()
+    assert Reader(path, quote="none").read().texts.to_pylist() == ["'tis good", "for the dogs'"]
+
+
+def test_rows_above_a_ragged_one_are_no_title(saved):
+    with pytest.raises(InputError, match="row 3 has 3 cells, but the table has 2 columns"):
+        Reader(saved("text,stars\nfine,1\n" + "good, cheap,5\n" * 9)).read()
+
+
+def test_a_first_row_with_an_empty_cell_is_not_taken_for_a_title(saved):
+    path = saved("no stars given,\n" + written(BODY))
+    with pytest.raises(InputError, match="--skip 0 or --skip 1"):
+        Reader(path).read()
+    assert Reader(path, skip=0, header=False).read().texts.to_pylist() == ["no stars given", *TEXTS]
 
 
 @pytest.mark.parametrize(
@@ -185,11 +203,6 @@ def test_a_row_that_does_not_fit_is_named(saved, rows, message):
 def test_a_row_broken_by_a_bare_line_end_is_refused(saved):
     with pytest.raises(InputError, match="rows 3 and 4 look like one row"):
         Reader(saved("id,text,stars\n1,fine,3\n2,first half\nsecond half,5\n3,good,4\n4,bad,1\n")).read()
-
-
-def test_a_row_of_totals_is_pointed_out(saved):
-    with pytest.warns(TermvecWarning, match="row of totals"):
-        Reader(saved(CLEAN + "Total,12\n")).read()
 
 
 def test_row_numbers_count_what_was_left_out(saved):
@@ -229,7 +242,7 @@ def test_columns_named_by_numbers_are_asked_about(saved):
     ("content", "choice"),
     [
         ("a, b\tx\nc, d\ty\ne, f\tx\n", {}),
-        ("My title\n\nreview\tstars\na, b\t1\nc, d\t2\ne, f\t3\n", {}),
+        ("My title\n\nreview\tstars\na, b\t1\nc, d\t2\ne, f\t3\n", {"text": "review"}),
         ("x;a, b\ny;c, d\nx;e, f\n", {"text": 2, "separator": ";"}),
         ("x|'a, b'\ny|'c, d'\nx|'e, f'\n", {"text": 2}),
     ],

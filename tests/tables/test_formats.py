@@ -47,13 +47,11 @@ FILES = {
     "a.csv.bz2": bz2.compress(CSV.encode()),
     "a.csv.xz": lzma.compress(CSV.encode()),
     "it's [final].CSV": CSV,
-    "text named.xls": CSV,
     "table.txt": CSV,
     "unicode text.txt": "review\tstars\ngood, cheap food\t5\ncold soup\t1\n".encode("utf-16"),
     "a.parquet": parquet(pd.DataFrame(RECORDS, index=[7, 3])),
     "a.xlsx": workbook(Data=GRID, Empty=[]),
     "titled.xlsx": workbook(Data=[[], [None, "March"], [], *([None, *row] for row in GRID)]),
-    "workbook named.csv": workbook(Data=GRID),
 }
 
 
@@ -65,12 +63,23 @@ def test_every_format_gives_the_same_rows(saved, name):
     assert Reader(path).read().text_columns == ["review"]
 
 
-@pytest.mark.parametrize("content", [CSV, JSON_LINES, "good, cheap food\ncold, soup\n", FILES["a.parquet"]])
+@pytest.mark.parametrize("content", [CSV, JSON_LINES, "good, cheap food\ncold, soup\n"])
 def test_standard_input_can_be_read_twice(monkeypatch, content):
-    piped = gzip.compress(content.encode()) if isinstance(content, str) else content
-    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(piped)))
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(content.encode())))
     reader = Reader("-")
     assert [reader.read().texts[0].as_py() for _ in range(2)] == ["good, cheap food"] * 2
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "format"),
+    [("a.xls", CSV, "csv"), ("a.csv", FILES["a.xlsx"], "xlsx"), ("a", FILES["a.parquet"], "parquet")],
+    ids=["csv", "xlsx", "parquet"],
+)
+def test_a_misnamed_file_needs_its_format(saved, name, content, format):
+    path = saved(content, name)
+    with pytest.raises(InputError, match="--input-format"):
+        Reader(path).read()
+    assert Reader(path, format=format).read().texts.to_pylist() == ["good, cheap food", "cold soup"]
 
 
 def test_lines_keep_their_places(saved):
@@ -164,7 +173,8 @@ def test_a_folder_of_texts_is_labelled_by_its_subfolders(saved, tmp_path):
         ("a.xlsx", FILES["a.xlsx"][:-200], "cannot be read as a workbook"),
         ("a.jsonl", JSON_LINES + '{"review": "cut', "line 3 is not valid JSON"),
         ("a.json", "[" * 100_000, "nested too deeply"),
-        ("a.pdf", b"%PDF-1.4\n\xe2\xe3\xcf\xd3\n", "not text or a table"),
+        ("a.pdf", b"%PDF-1.4\n\xe2\xe3\xcf\xd3\n", "is not text"),
+        ("a.csv", gzip.compress(CSV.encode(), mtime=0), "Unpack it"),
     ],
     ids=lambda value: value if isinstance(value, str) and len(value) < 40 else "",
 )

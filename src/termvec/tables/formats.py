@@ -1,7 +1,6 @@
 """Which kind of file an input is, and opening it as a `Source`."""
 
-import dataclasses
-from collections import Counter
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -9,14 +8,13 @@ import numpy as np
 import pyarrow as pa
 
 from termvec.runtime.errors import InputError
-from termvec.tables.columns import distinct_names, folded
-from termvec.tables.delimited import Dialect, delimited_source, find_dialect
-from termvec.tables.header import TOP_ROWS, is_column_name
+from termvec.tables.columns import distinct_names
+from termvec.tables.delimited import delimited_source
+from termvec.tables.header import is_column_name
 from termvec.tables.input_file import InputFile, TextFile, format_suffix
 from termvec.tables.json_records import is_json_record, json_source
 from termvec.tables.paths import STANDARD_STREAM
 from termvec.tables.plain_text import LABEL_PREFIX, Folder, fasttext_source, files_below, folder_source, lines_source
-from termvec.tables.sniffing import header_by_types
 from termvec.tables.source import PIECE_BYTES, Layout, Piece, Source
 from termvec.tables.workbook import workbook_source
 
@@ -28,9 +26,6 @@ _BY_SUFFIX = {
     **dict.fromkeys((".tsv", ".tab"), "tsv"),
     ".csv": "csv",
 }
-_SAMPLE_LINES = 2000
-_LONGEST_SAMPLE_LINE = 2**18
-_BY_FIRST_BYTES = {b"PAR1": "parquet", b"PK\x03\x04": "xlsx", b"\xd0\xcf\x11\xe0": "xlsx"}
 
 
 def find_inputs(path: Path, layout: Layout) -> list[InputFile | Folder]:
@@ -51,51 +46,34 @@ def open_source(file: InputFile | Folder, layout: Layout) -> Source:
     if isinstance(file, Folder):
         return folder_source(file, layout)
     with file.open() as stream:
-        start = stream.read(4)
-    if not start:
-        raise InputError(f"{file.name} is empty. Check that it was saved in full.")
-    by_suffix = _BY_SUFFIX.get(file.suffix)
-    # A file named .xls is often text, so for workbooks only the first bytes count.
-    format = layout.format or _BY_FIRST_BYTES.get(start) or (by_suffix if by_suffix != "xlsx" else "csv")
+        if not stream.read(1):
+            raise InputError(f"{file.name} is empty. Check that it was saved in full.")
+    format = layout.format or _BY_SUFFIX.get(file.suffix)
     if format == "parquet":
         return _parquet_source(file)
     if format == "xlsx":
         return workbook_source(file, layout)
     text = TextFile(file, layout.encoding)
-    if format == "lines":
-        return lines_source(text, layout)
-    top = text.head()[layout.skip or 0 :]
-    head = [line for line in top if len(line) < _LONGEST_SAMPLE_LINE][:_SAMPLE_LINES]
-    first = next((line for line in top if line.strip()), "")
-    if format == "jsonl" or (format is None and (is_json_record(first) or first in ("[\n", "{\n"))):
+    format = format or _by_first_line(text, layout)
+    if format in ("csv", "tsv"):
+        return delimited_source(text, layout, "\t" if format == "tsv" else None)
+    if format == "jsonl":
         return json_source(text)
-    if format == "fasttext" or (format is None and LABEL_PREFIX in first):
-        return fasttext_source(text, layout)
-    layout = dataclasses.replace(layout, format=format)
-    dialect = find_dialect(head, layout)
-    if format is None and not _is_table(head, dialect, layout):
-        return lines_source(text, layout)
-    return delimited_source(text, layout, dialect)
+    return fasttext_source(text, layout) if format == "fasttext" else lines_source(text, layout)
 
 
-def _is_table(lines: list[str], dialect: Dialect, layout: Layout) -> bool:
-    """For a file whose name does not say. Commas alone make no table, since sentences have them too."""
-    if layout.separator or layout.quote or layout.needs_columns:
-        return True
-    records = [record for record in dialect.sample(lines) if any(map(str.strip, record))]
-    if not records:
-        return False
-    width = Counter(map(len, records)).most_common(1)[0][0]
-    if width == 1:
-        return bool(layout.asked) and folded(records[0][0]) == "text"
-    even = [record for record in records if len(record) == width]
-    if even[0] in records[:TOP_ROWS] and any(is_column_name(cell, layout) for cell in even[0]):
-        return 2 * len(even) > len(records)
-    if len(even) < max(len(records), 2):
-        return False
-    if dialect.separator == "\t":
-        return any(record[0] for record in records)  # and not just indented
-    return layout.header is not None or header_by_types(records) is not None
+def _by_first_line(text: TextFile, layout: Layout) -> str:
+    """The format of standard input, or of a file whose name does not say."""
+    first = next((line.strip() for line in text.head(layout.skip or 0) if line.strip()), "")
+    if is_json_record(first):
+        return "jsonl"
+    if LABEL_PREFIX in first:
+        return "fasttext"
+    if "\t" in first:
+        return "tsv"
+    cells = re.split("[,;|]", first.replace('"', ""))
+    is_header = (len(cells) > 1 or layout.asked) and any(is_column_name(cell, layout) for cell in cells)
+    return "csv" if is_header or layout.separator or layout.quote or layout.needs_columns else "lines"
 
 
 def _parquet_source(file: InputFile) -> Source:

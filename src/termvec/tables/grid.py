@@ -1,7 +1,6 @@
 """Rows of cells, from a CSV file or a sheet, as a table. No row goes missing or moves without a word."""
 
 import functools
-import re
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
@@ -29,7 +28,6 @@ from termvec.tables.source import (
 
 _SAMPLE_ROWS = 1000
 _SAMPLE_CELL = 2000
-_TOTAL = re.compile(r"(grand )?totals?:?", re.IGNORECASE)
 
 
 def grid_source(
@@ -38,38 +36,33 @@ def grid_source(
     layout: Layout,
     details: list[str],
     remedy: str = "",
-    blocks: Callable[[int, int], Iterable[list[pa.Array] | None]] | None = None,
+    titles: int = 0,
 ) -> Source:
     """A table over `records()`, which starts at the file's row 1.
 
-    `remedy` is advice for a row that is too wide. `blocks(rows_above, width)` gives the same cells sooner, by column,
-    and None if it can go no further.
+    `remedy` is advice for a row that is too wide, and `titles` is how many rows the sniffer puts above the table.
     """
     skip = layout.skip or 0
     sample = [[cell[:_SAMPLE_CELL] for cell in record] for record in islice(records(), skip, skip + _SAMPLE_ROWS)]
     if not any(map(str.strip, chain.from_iterable(sample))):
         raise InputError(f"{name} is empty{f' after row {skip:,}' if skip else ''}. Check that it was saved in full.")
     widest = max(map(len, sample))
-    start, has_header = find_header(name, [record + [""] * (widest - len(record)) for record in sample], layout)
+    start, has_header = find_header(name, [record + [""] * (widest - len(record)) for record in sample], layout, titles)
     width = len(sample[start])
     if not has_header:
         width = max(width, Counter(map(len, sample[start:])).most_common(1)[0][0])
     header = sample[start] if has_header else [""] * width
     rows_above = skip + start + has_header
-    if titles := skip + sum(any(map(str.strip, record)) for record in sample[:start]):
-        details = [*details, f"{counted(titles, 'row')} above the table left out"]
+    if left_out := skip + sum(any(map(str.strip, record)) for record in sample[:start]):
+        details = [*details, f"{counted(left_out, 'row')} above the table left out"]
 
     def pieces(positions: list[int]) -> Iterator[Piece]:
         table = _Table(name, header, rows_above, remedy)
-        for block in blocks(rows_above, width) if blocks and width > 1 else [None]:
-            if block is not None:
-                yield table.piece(block.__getitem__, len(block[0]), positions)
-                continue
-            rows: Iterable[Record] = islice(records(), table.rows_seen, None)
-            if width == 1:  # here a blank row is an empty text, which keeps its place
-                rows = without_blank_end(rows, lambda record: not record or record[0].isspace())
-            for group in grouped(rows, table.size):
-                yield table.piece(table.by_column(group), len(group), positions)
+        rows: Iterable[Record] = islice(records(), rows_above, None)
+        if width == 1:  # here a blank row is an empty text, which keeps its place
+            rows = without_blank_end(rows, lambda record: not "".join(record).strip())
+        for group in grouped(rows, table.size):
+            yield table.piece(group, positions)
         source.left_out |= {"blank row": table.blank_rows, "repeated header": table.repeated_headers}
         table.warn()
 
@@ -84,21 +77,21 @@ class _Table:
     def __init__(self, name: str, header: Record, rows_above: int, remedy: str) -> None:
         self.name, self.header, self.width, self.remedy = name, header, len(header), remedy
         self.rows_seen = rows_above
-        self.last_first_cell = ""
         self.blank_rows = self.repeated_headers = self.short_rows = 0
         self.first_short = self.last_short = self.last_short_width = 0
 
     def size(self, records: list[Record]) -> int:
         return sum(map(len, chain.from_iterable(records))) + BYTES_PER_OBJECT * self.width * len(records)
 
-    def by_column(self, records: list[Record]) -> Callable[[int], pa.Array]:
+    def _by_column(self, records: list[Record]) -> Callable[[int], pa.Array]:
         for row in np.flatnonzero(np.fromiter(map(len, records), np.int64) != self.width):
             records[row] = self._fitted(records[row], self.rows_seen + int(row) + 1)
         cells, starts = pa.array(records, TEXTS).values, np.arange(len(records)) * self.width
         return functools.cache(lambda position: cells.take(starts + position))
 
-    def piece(self, column: Callable[[int], pa.Array], count: int, positions: list[int]) -> Piece:
+    def piece(self, records: list[Record], positions: list[int]) -> Piece:
         """The next `count` rows, apart from blank ones and repeats of the header, as joined files have."""
+        column, count = self._by_column(records), len(records)
         numbers = np.arange(count) + self.rows_seen + 1
         self.rows_seen += count
         columns = list(map(column, positions))
@@ -109,8 +102,6 @@ class _Table:
         self.blank_rows += int(blank.sum())
         self.repeated_headers += int(repeat.sum())
         kept = np.flatnonzero(~(blank | repeat))
-        if len(kept):
-            self.last_first_cell = column(0)[kept[-1]].as_py()
         return Piece(columns if len(kept) == count else [cells.take(kept) for cells in columns], numbers[kept])
 
     def _in_every_column(self, test: Callable[[int], np.ndarray]) -> np.ndarray:
@@ -144,9 +135,6 @@ class _Table:
                 f"{self.name} has {counted(self.short_rows, 'row')} with fewer than {self.width} cells, starting at "
                 f"row {self.first_short:,}. The cells missing from the end were read as empty."
             )
-            warnings.warn(message, TermvecWarning, stacklevel=2)
-        if _TOTAL.fullmatch(self.last_first_cell):
-            message = f"{self.name} ends with what looks like a row of totals. It was read as data: delete it if not."
             warnings.warn(message, TermvecWarning, stacklevel=2)
 
 

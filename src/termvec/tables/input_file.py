@@ -7,29 +7,28 @@ import gzip
 import io
 import lzma
 import os
-import re
 import shutil
 import sys
 import tempfile
 import weakref
 import zlib
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any
 
 from termvec.runtime.errors import InputError
 from termvec.tables.paths import STANDARD_STREAM
+from termvec.tables.source import grouped
 
-_DECOMPRESSORS: dict[bytes, Any] = {rb"\x1f\x8b": gzip.open, rb"BZh\d1AY&SY": bz2.open, rb"\xfd7zXZ": lzma.open}
-_COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz")
+_OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _BLOCK_BYTES = 2**20
-_EVIDENCE_BYTES = 2**16
-_CONTEXT_BYTES = 2**12
+_STEP_BYTES = 2**12
+_SAMPLE_BYTES = 200_000
 
 # What people's programs save text in. With rarer code pages among the candidates, short files are misjudged.
 _ENCODINGS = (
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-32"),
     *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp1258", "cp874"),
     *("cp932", "euc-jp", "cp949", "gb18030", "big5", "koi8-r", "cp866", "iso8859-2", "mac-roman"),
 )
@@ -43,6 +42,7 @@ class InputFile:
         self.name = "standard input" if is_standard_input else str(path)
         self.suffix = format_suffix(path)
         self.path = path.absolute()
+        self._open = _OPENERS.get(path.suffix.lower(), open)
         self.is_copy = False
         if is_standard_input:
             if sys.stdin is None or sys.stdin.isatty():
@@ -62,39 +62,26 @@ class InputFile:
     @contextlib.contextmanager
     def open(self) -> Iterator[Any]:
         """The bytes, decompressed."""
-        with self.path.open("rb") as file:
-            start = file.peek(16)
-            decompress = next((opener for mark, opener in _DECOMPRESSORS.items() if re.match(mark, start)), None)
-            if decompress is None:
-                yield file
-                return
+        with self._open(self.path, "rb") as stream:
             try:
-                with decompress(file) as stream:
-                    yield stream
+                yield stream
             except (EOFError, OSError, zlib.error, lzma.LZMAError) as error:
                 raise InputError(f"{self.name} is damaged or cut short ({error}). Get a new copy.") from error
 
     def detect_encoding(self) -> str | None:
         """The encoding, or None if this is not text."""
-        evidence = self._evidence()
-        if _is_nearly_all_utf8(evidence):
+        with self.open() as stream:
+            # Whatever its max_bytes, chardet ranks code pages by the first 16 KB, so it starts where ASCII ends.
+            start = stream.read(_STEP_BYTES)
+            while start.isascii() and (following := stream.read(_STEP_BYTES)):
+                start = following
+            sample = start + stream.read(_SAMPLE_BYTES)
+        if sample.isascii() and b"\0" not in sample:  # nothing to detect, and chardet takes colour codes for binary
             return "utf-8"
         import chardet
 
-        return chardet.detect(evidence, include_encodings=_ENCODINGS, compat_names=False)["encoding"]
-
-    def _evidence(self) -> bytes:
-        """The start of the file, and the lines that are not ASCII, however far down they come."""
-        with self.open() as stream:
-            evidence = stream.read(_CONTEXT_BYTES)
-            if b"\0" in evidence:  # UTF-16 or not text: either way it cannot be cut into lines
-                return evidence
-            evidence += stream.readline(_BLOCK_BYTES)
-            while len(evidence) < _EVIDENCE_BYTES and (block := stream.read(_BLOCK_BYTES)):
-                block += stream.readline(_BLOCK_BYTES)
-                if not block.isascii():
-                    evidence += b"".join(line for line in block.splitlines(keepends=True) if not line.isascii())
-        return evidence
+        encoding = chardet.detect(sample, include_encodings=_ENCODINGS, compat_names=False)["encoding"]
+        return "utf-8" if encoding == "ascii" else encoding
 
 
 class TextFile:
@@ -104,7 +91,10 @@ class TextFile:
         self.file, self.name = file, file.name
         encoding = encoding or file.detect_encoding()
         if encoding is None:
-            raise InputError(f"{file.name} is not text or a table. Save it as CSV, or if it is text, give --encoding.")
+            raise InputError(
+                f"{file.name} is not text. Unpack it if it is compressed, give --input-format if it is Parquet or a "
+                "workbook, or give --encoding if it is text after all."
+            )
         try:
             "".encode(encoding)
         except LookupError:
@@ -116,9 +106,9 @@ class TextFile:
     def lines(self) -> Iterator[str]:
         return chain.from_iterable(self._blocks_of_lines())
 
-    def head(self) -> list[str]:
-        """The first lines, about a megabyte of them."""
-        return next(self._blocks_of_lines(), [])
+    def head(self, skip: int = 0) -> list[str]:
+        """The first lines after `skip`, about a megabyte of them."""
+        return next(grouped(islice(self.lines(), skip, None), lambda step: sum(map(len, step))), [])
 
     def _blocks_of_lines(self) -> Iterator[list[str]]:
         with self.file.open() as stream, io.TextIOWrapper(stream, self.encoding) as text:
@@ -141,13 +131,6 @@ class TextFile:
             return 1
 
 
-def _is_nearly_all_utf8(data: bytes) -> bool:
-    """One stray byte makes chardet name a code page, which would garble every other accent. It must be an error."""
-    valid = data.decode(errors="ignore")
-    stray_bytes, accents = len(data) - len(valid.encode()), len(valid) - len(valid.encode("ascii", "ignore"))
-    return b"\0" not in data and 3 * stray_bytes <= accents
-
-
 def format_suffix(path: Path) -> str:
     """The suffix that tells the format: .csv for both a.CSV and a.csv.gz."""
-    return (path.with_suffix("") if path.suffix.lower() in _COMPRESSED_SUFFIXES else path).suffix.lower()
+    return (path.with_suffix("") if path.suffix.lower() in _OPENERS else path).suffix.lower()

@@ -28,7 +28,7 @@ def workbook_source(file: InputFile, layout: Layout) -> Source:
         filled = [sheet for sheet in loaded if sheet.start is not None]
     except CalamineError as error:
         raise InputError(
-            f"{file.name} cannot be read as a workbook ({error}). Unpack it if it is an archive; "
+            f"{file.name} cannot be read as a workbook ({error}). If it is text, use --input-format csv; "
             "otherwise save it again as .xlsx or CSV, without a password."
         ) from error
     if not filled:
