@@ -93,11 +93,13 @@ def _in_memory(files, folder):
 
 
 def _under_budget(files, folder, runs):
-    command = ["vectorize", *FLAGS, "-o", str(folder / "X.npz")]
-    assert main([*command, str(folder / "small.parquet")]) == 0
-    seconds, status = timed(lambda: main([*command, *map(str, files)]), runs=runs, patience=20)
-    assert status == 0
-    return seconds, resident_megabytes(), _digest_and_remove(folder / "X.npz")
+    def work(files):
+        seconds, status = timed(lambda: main(["vectorize", *map(str, files), *FLAGS, "-o", str(folder / "X.npz")]), 1)
+        assert status == 0
+        return seconds, resident_megabytes(), _digest_and_remove(folder / "X.npz")
+
+    work([folder / "small.parquet"])
+    return min(work(files) for _ in range(runs))
 
 
 def _digest_and_remove(output):

@@ -4,13 +4,13 @@ import contextlib
 import os
 import shutil
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Sized
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from pathlib import Path
 from typing import Any, TypeVar
 
 from termvec.runtime.progress import progress
-from termvec.runtime.threads import thread_count, threads
+from termvec.runtime.threads import parallel_map, thread_count, threads
 
 Result = TypeVar("Result")
 
@@ -29,8 +29,8 @@ class Executor:
         self, task: Callable[..., Result], items: Iterable[Any], *shared: Any, description: str | None = None
     ) -> list[Result]:
         """`[task(item, *shared) for item in items]`. Items are drawn on this thread, and only as they are needed."""
-        is_sized = isinstance(items, Sized)
-        with progress(description if is_sized else None, len(items) if isinstance(items, Sized) else 0) as advance:
+        total = len(items) if isinstance(items, Sized) else 0
+        with progress(description if total else None, total) as advance:
             return self._map(task, items, shared, advance)
 
     def _map(
@@ -66,9 +66,17 @@ def temporary_folder(parent: str | os.PathLike[str] | None = None) -> Iterator[P
     try:
         yield folder
     finally:
-        with contextlib.suppress(OSError):  # renamed first, so that a task still running cannot add to it
-            folder = folder.rename(folder.with_name(f"{folder.name}-done"))
-        shutil.rmtree(folder, ignore_errors=True)
+        try:
+            with contextlib.suppress(OSError):  # renamed first, so that a task still running cannot add to it
+                folder = folder.rename(folder.with_name(f"{folder.name}-done"))
+                remove_files([path for path in folder.iterdir() if path.is_file()])
+        finally:  # even after a Ctrl-C during the above
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+def remove_files(paths: Sequence[Path]) -> None:
+    """Freeing gigabytes takes long enough to share among threads."""
+    parallel_map(Path.unlink, paths)
 
 
 @contextlib.contextmanager

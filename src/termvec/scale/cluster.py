@@ -54,8 +54,8 @@ def local_cluster(workers: int) -> Iterator[Any]:
     """A client of new one-thread worker processes. They listen on loopback only, and serve no web page."""
     dask, distributed = import_extra("dask", "dask"), import_extra("distributed", "dask")
     with temporary_folder() as folder:
-        settings = {f"distributed.{node}.http.routes": [] for node in ("scheduler", "worker")}
-        settings |= {"temporary-directory": str(folder), "distributed.worker.profile.enabled": False}  # type: ignore[dict-item]
+        settings: dict[str, Any] = {f"distributed.{node}.http.routes": [] for node in ("scheduler", "worker")}
+        settings |= {"temporary-directory": str(folder), "distributed.worker.profile.enabled": False}
         with (
             dask.config.set(settings),
             distributed.LocalCluster(

@@ -29,7 +29,7 @@ def check_options(options: Options) -> None:
     dtype_of(options)
     for name in ("min_df", "max_df"):
         bound = getattr(options, name)
-        is_valid = isinstance(bound, Real) and (bound >= 0 if isinstance(bound, Integral) else 0 <= float(bound) <= 1)
+        is_valid = isinstance(bound, Real) and float(bound) >= 0 and (isinstance(bound, Integral) or float(bound) <= 1)
         if not is_valid or isinstance(bound, bool):
             raise InputError(f"{name} must be a whole number of documents, or a share from 0.0 to 1.0; got {bound!r}.")
     if options.max_features is not None:

@@ -71,5 +71,6 @@ class RunningCount:
 def _is_same(name: str, before: Any, now: Any) -> bool:
     if before is now or before is None or now is None:
         return before is now
-    spell = {"vocabulary": options.fixed_terms, "ngram_range": tuple}.get(name, lambda value: value)
-    return spell(before) == spell(now)
+    if name == "vocabulary":
+        return options.fixed_terms(before) == options.fixed_terms(now)
+    return tuple(before) == tuple(now) if name == "ngram_range" else before == now

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 
 from termvec.runtime.arrays import kernel_array
-from termvec.runtime.executor import Executor
+from termvec.runtime.executor import Executor, remove_files
 from termvec.sparse.tally import Totals
 from termvec.sparse.term_table import Key, TermTable
 from termvec.tables.spill import spill, unspill
@@ -72,8 +72,7 @@ def merge_runs(runs: list[Run], min_df: int, executor: Executor) -> list[Run]:
 
 
 def discard(runs: Iterable[Run]) -> None:
-    for run in runs:
-        run.path.unlink()
+    remove_files([run.path for run in runs])
 
 
 class _Range(NamedTuple):
