@@ -46,7 +46,7 @@ TRAFFIC = {
     "shared": "kept terms and the model, to each worker",
 }
 TOKENS = "token ids, kept between rounds"
-TERABYTE_MERGE_PASSES, TERABYTE_WORKERS = 3, 100  # some 30,000 shards, merged 128 at a time
+TERABYTE_MERGE_PASSES, TERABYTE_WORKERS = 2, 100  # some 40,000 shards, merged 256 at a time
 
 
 def run(data):

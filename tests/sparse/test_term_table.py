@@ -41,9 +41,16 @@ def test_merging_sums_then_prunes(keys, data, min_df):
         assert rows_of(TermTable.chain(halves)) == rows_of(merged)
 
 
+def test_merging_many_blocks():
+    random = np.random.default_rng(0)
+    parts = [Counter((random.zipf(1.1, size) % 2**40).tolist()) for size in (30_000, 5, 9_000, 30_000)]
+    merged = TermTable.merge(list(map(table_of, parts)), 2)
+    assert rows_of(merged) == [(key, df * 2**31, df) for key, df in sorted(sum(parts, Counter()).items()) if df >= 2]
+
+
 @quick
-@given(st.sets(st.integers(0, 200)), st.sets(st.integers(0, 200)))
-def test_find_sorted(keys, wanted):
-    keys, wanted = sorted(keys), sorted(wanted)
+@given(st.integers(0, 300), st.sets(st.integers(0, 1000)))
+def test_find_sorted(length, wanted):
+    keys, wanted = list(range(2, 3 * length, 3)), sorted(wanted)
     rows = find_sorted(np.array(keys, np.int64), np.array(wanted, np.int64))
     assert rows.tolist() == [keys.index(key) if key in keys else -1 for key in wanted]

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import termvec as tv
 from termvec.cli.groups import OptionGroup
@@ -12,7 +12,6 @@ from termvec.cli.scaling import MaxMemory, read_corpus
 from termvec.runtime.errors import InputError, check_choice
 from termvec.tables.paths import check_outputs
 
-METHODS = ("cbow", "skipgram", "fasttext", "glove")
 MODEL_SUFFIX = ".tv"
 
 
@@ -31,14 +30,6 @@ class Training(OptionGroup):
     epochs: Annotated[int | None, option("--epochs", "N", "Passes over the text. [default: auto]")] = None
     random_state: Annotated[int | None, option("--seed", "N", "With --threads 1, a seed fixes the result.")] = None
 
-    def trainer(self) -> Any:
-        settings = self.given()
-        method = settings.pop("method", METHODS[0])
-        check_choice("--method", method, METHODS)
-        if method in ("fasttext", "glove"):
-            return (tv.FastText if method == "fasttext" else tv.GloVe)(**settings)
-        return tv.Word2Vec(method=method, **settings)
-
 
 def embed(
     files: Files,
@@ -52,7 +43,8 @@ def embed(
         str | None, option("--format", "NAME", "word2vec, word2vec-binary, glove or fasttext. [default: by name]")
     ] = None,
     pooling: Annotated[
-        str | None, option("--pooling", "NAME", "How a .tv model embeds documents: mean, tfidf or sif. [default: mean]")
+        str | None,
+        option("--pooling", "NAME", "How a .tv model weighs the words of a text: frequency, mean, tfidf or sif."),
     ] = None,
     model: Annotated[
         str | None, option("--model", "MODEL", "Take these word vectors, and learn only the --pooling.")
@@ -64,6 +56,7 @@ def embed(
     from termvec.cli.neighbors import load_word_vectors
     from termvec.dense.document_embedder import POOLINGS
     from termvec.dense.vector_files.writing import format_for
+    from termvec.tasks.representations import word_model
 
     if output is None and report is None:
         raise InputError("Say where the vectors go, as in: -o words.tv")
@@ -81,7 +74,7 @@ def embed(
         documents = source.read(files).texts
         documents = analysis.corpus(documents) if analysis.given() else documents
     else:
-        result = training.trainer()
+        result = word_model(**training.given())
         documents = read_corpus(source.reader(files), analysis, max_memory)
         wv, loss = result.fit(documents).wv, [float(each) for each in result.loss_]
         say(

@@ -44,7 +44,9 @@ class ShardWriter:
         if labels is not None and self.suffix in _SVMLIGHT and not are_numbers(pa.array(labels, pa.large_string())):
             raise InputError("In shards, SVMlight needs a number as every row's label. Write .npz or .parquet.")
         with self._named_errors():
-            return Written.of(X, write_matrix(X, self.staging / f"{name}{self.suffix}", labels=labels))
+            paths = write_matrix(X, self.staging / f"{name}{self.suffix}", labels=labels)
+            _uncache(paths[0])
+        return Written.of(X, paths)
 
     def finish(self, shards: list[Written], terms: Iterable[pa.Array] | None) -> Written:
         _, (_, columns), values, dtype, _ = shards[0]
@@ -109,6 +111,13 @@ def column_names(model: Any) -> Iterable[pa.Array] | None:
         return [pa.array(vectorizer.get_feature_names_out(), pa.large_string())]
     starts = range(0, vectorizer._fitted.columns, _TERMS_PER_PIECE)
     return (vectorizer.term_array(slice(start, start + _TERMS_PER_PIECE)) for start in starts)
+
+
+def _uncache(path: Path) -> None:
+    """A finished shard is not read again, so it should not crowd out the temporary files that are."""
+    if hasattr(os, "posix_fadvise"):
+        with path.open("rb") as file:
+            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
 
 
 def _check_target(output: Path) -> None:

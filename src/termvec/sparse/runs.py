@@ -16,7 +16,7 @@ from termvec.sparse.term_table import Key, TermTable
 from termvec.tables.spill import spill, unspill
 from termvec.text.strings import Strings
 
-FAN_IN = 128  # more runs than this are merged in several passes, or each range would read slivers of them
+FAN_IN = 256  # more runs than this are merged in several passes, or each range would read slivers of them
 FEWEST_RANGE_ROWS, MOST_RANGE_ROWS = 1 << 17, 1 << 21
 _BYTES_PER_ROW = 250  # at the height of a merge of spelled keys; numbered ones take a third of it
 _SAMPLES_PER_RANGE = 32

@@ -103,7 +103,7 @@ def count_next_length(shard: Shard, kept: Kept, keeps_nodes: bool, rows_per_rang
     keys = _translated(level.parent, job_nodes).astype(np.int64)
     keys <<= PARENT_SHIFT
     keys |= _translated(level.word, job_nodes)
-    table = TermTable(keys, Totals(level.count, level.df))
+    table = TermTable(keys, Totals(*(_narrowed(totals) for totals in (level.count, level.df))))
     return shard._replace(length=length + 1, run=write_run(table, shard.file(f"run{length + 1}"), rows_per_range))
 
 
@@ -131,6 +131,11 @@ def _job_nodes(shard: Shard, latest: TermTable, kept: Kept) -> np.ndarray:
         return kept.keys.find(latest.keys)
     rows = find_sorted(kept.keys, latest.keys)
     return np.concatenate([unspill_array(shard.file(f"map{shard.length - 1}")), rows + kept.first_node | rows >> 31])
+
+
+def _narrowed(totals: np.ndarray) -> np.ndarray:
+    """Runs are the bulk of what is spilled, and one shard's totals are small."""
+    return totals.astype(np.min_scalar_type(totals.max(initial=0)))
 
 
 def _translated(values: np.ndarray, table: np.ndarray) -> np.ndarray:

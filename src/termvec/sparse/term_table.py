@@ -15,6 +15,10 @@ from termvec.text.strings import Strings
 Key = int | bytes
 
 _KEY, _COUNT, _DF = range(3)
+_SAMPLE_STRIDE, _SAMPLES_PER_BLOCK = 31, 128  # blocks of about 4,000 rows
+_NEARBY = 16
+_MIX = np.uint64(0x9E3779B97F4A7C15)
+_HALF = np.uint64(32)
 
 
 class TermTable:
@@ -76,8 +80,9 @@ class TermTable:
 
 def find_sorted(keys: np.ndarray, wanted: np.ndarray) -> np.ndarray:
     """Where each of the `wanted` is among the `keys`, or -1. Both are sorted int64."""
-    rows = np.empty(len(wanted), np.int32)
-    _find_by_galloping(keys, wanted, rows)
+    rows = np.full(len(wanted), -1, np.int32)
+    if len(keys):
+        _find_by_galloping(keys, wanted, rows)
     return rows
 
 
@@ -93,52 +98,71 @@ def _merge_spelled(tables: list[TermTable], min_df: int) -> TermTable:
 
 
 def _merge_numbered(tables: list[TermTable], min_df: int) -> TermTable:
-    starts = offsets_of(np.array([len(table) for table in tables]))
-    source, target = np.empty((2, 3, starts[-1]), np.int64)
-    for column, parts in zip(source, zip(*((t.keys, *t.totals) for t in tables), strict=True), strict=True):
+    """Sum one block of keys at a time in a hash table that stays in cache, then sort only what is kept."""
+    rows = np.empty((3, sum(map(len, tables))), np.int64)
+    for column, parts in zip(rows, zip(*((t.keys, *t.totals) for t in tables), strict=True), strict=True):
         np.concatenate(parts, out=column)
-    while len(starts) > 2:
-        merged_starts = np.zeros(len(starts) // 2 + 1, np.int64)
-        _merge_in_pairs(source, starts, target, merged_starts)
-        source, target, starts = target, source, merged_starts
-    kept = np.flatnonzero(source[_DF, : starts[-1]] >= min_df)
-    return TermTable(source[_KEY, kept], Totals(source[_COUNT, kept], source[_DF, kept].astype(np.int32)))
+    cuts = np.sort(rows[_KEY, ::_SAMPLE_STRIDE])[_SAMPLES_PER_BLOCK::_SAMPLES_PER_BLOCK]
+    edges = np.zeros((len(cuts) + 2, len(tables)), np.int64)
+    for number, table in enumerate(tables):
+        edges[1:-1, number], edges[-1, number] = table.keys.searchsorted(cuts), len(table)
+    edges += offsets_of(edges[-1])[:-1]
+    largest = int(np.diff(edges.sum(axis=1)).max())
+    slots, sums = np.zeros(4 << largest.bit_length(), np.uint32), np.zeros((largest + 2, 3), np.int64)
+    kept = np.empty((rows.shape[1] + 1, 3), np.int64)
+    kept = kept[: _sum_blocks(rows, edges, min_df, slots, sums, kept)]
+    keys, count, df = kept.take(kept[:, _KEY].argsort(), axis=0).T
+    return TermTable(keys.copy(), Totals(count.copy(), df.astype(np.int32)))
 
 
 @kernel
-def _merge_in_pairs(source: np.ndarray, starts: np.ndarray, target: np.ndarray, merged_starts: np.ndarray) -> None:
-    """Merge each two neighbouring runs of keys, summing the totals of a key that is in both."""
-    size, one = np.uint64(0), np.uint64(1)
-    for pair in range(len(merged_starts) - 1):
-        left, middle = np.uint64(starts[2 * pair]), np.uint64(starts[2 * pair + 1])
-        right, end = middle, np.uint64(starts[min(2 * pair + 2, len(starts) - 1)])
-        while left < middle and right < end:
-            left_key, right_key = source[_KEY, left], source[_KEY, right]
-            from_left, from_right = np.int64(left_key <= right_key), np.int64(right_key <= left_key)
-            target[_KEY, size] = min(left_key, right_key)
-            target[_COUNT, size] = (source[_COUNT, left] & -from_left) + (source[_COUNT, right] & -from_right)
-            target[_DF, size] = (source[_DF, left] & -from_left) + (source[_DF, right] & -from_right)
-            left += np.uint64(from_left)
-            right += np.uint64(from_right)
-            size += one
-        for row in range(left if left < middle else right, middle if left < middle else end):
+def _sum_blocks(
+    rows: np.ndarray, edges: np.ndarray, min_df: int, slots: np.ndarray, sums: np.ndarray, kept: np.ndarray
+) -> int:
+    """Block b of table t is the rows from `edges[b, t]` to `edges[b + 1, t]`. A slot holds a row of `sums`, or 0."""
+    mask, size = np.uint64(len(slots) - 1), np.uint64(0)
+    for block in range(len(edges) - 1):
+        unused = np.uint64(1)
+        for table in range(edges.shape[1]):
+            for row in range(np.uint64(edges[block, table]), np.uint64(edges[block + 1, table])):
+                key = rows[_KEY, row]
+                digest = np.uint64(key) * _MIX
+                slot = (digest ^ digest >> _HALF) * _MIX >> _HALF & mask
+                while (slots[slot] != 0) & (sums[slots[slot], _KEY] != key):
+                    slot = slot + np.uint64(1) & mask
+                is_new = np.uint64(slots[slot] == 0)
+                slots[slot] = place = slots[slot] + unused * is_new
+                unused += is_new
+                sums[place, _KEY] = key
+                sums[place, _COUNT] += rows[_COUNT, row]
+                sums[place, _DF] += rows[_DF, row]
+        for place in range(np.uint64(1), unused):
             for column in range(3):
-                target[column, size] = source[column, row]
-            size += one
-        merged_starts[pair + 1] = size
+                kept[size, column] = sums[place, column]
+            size += np.uint64(sums[place, _DF] >= min_df)
+            sums[place, _COUNT] = sums[place, _DF] = 0
+        for slot in range(np.uint64(len(slots))):
+            slots[slot] = 0
+    return np.int64(size)
 
 
 @kernel
 def _find_by_galloping(keys: np.ndarray, wanted: np.ndarray, rows: np.ndarray) -> None:
-    """Step on from the last match in doubling strides, then back in halving ones."""
-    below = -1  # the last key known to be smaller
+    """Leap on from the last match in doubling strides, then count the smaller keys nearby without a branch."""
+    place, last = 0, len(keys) - 1  # every key before `place` is smaller
     for row in range(len(wanted)):
-        key, stride = wanted[row], 1
-        while below + stride < len(keys) and keys[np.uint64(below + stride)] < key:
-            below += stride
-            stride *= 2
-        while stride > 1:
-            stride >>= 1
-            if below + stride < len(keys):
-                below += stride * (keys[np.uint64(below + stride)] < key)
-        rows[row] = below + 1 if below + 1 < len(keys) and keys[np.uint64(below + 1)] == key else -1
+        key = wanted[row]
+        while place + _NEARBY <= last and keys[np.uint64(place + _NEARBY - 1)] < key:
+            stride = _NEARBY
+            while place + stride <= last and keys[np.uint64(place + stride - 1)] < key:
+                place += stride
+                stride *= 2
+        smaller = 0
+        if place + _NEARBY <= last:
+            for offset in range(_NEARBY):
+                smaller += keys[np.uint64(place + offset)] < key
+        else:
+            for offset in range(last - place):
+                smaller += keys[np.uint64(place + offset)] < key
+        place += smaller
+        rows[row] = place | np.int64(keys[np.uint64(place)] == key) - 1
