@@ -47,6 +47,7 @@ def commands(imdb, folder):
 
 
 def reading(imdb, folder):
+    # pandas reads a large CSV file on several threads.
     peers = {"imdb.csv": pd.read_csv, "imdb.jsonl": lambda path: pd.read_json(path, lines=True)}
     for name, peer in peers.items():
         theirs, frame = timed(lambda: peer(folder / name), runs=3)  # noqa: B023

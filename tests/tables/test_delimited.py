@@ -251,6 +251,14 @@ def test_a_table_named_txt(saved, content, choice):
     assert Reader(saved(content, "a.txt"), **choice).read().texts.to_pylist() == ["a, b", "c, d", "e, f"]
 
 
+def test_a_whole_header_line_is_not_taken_for_one_name(saved):
+    path = saved("review,stars\ncold soup,1\n", "a.tsv")
+    with pytest.raises(InputError, match="one column or several.*--separator"):
+        Reader(path, text="review").read()
+    assert Reader(path, separator=",").read().texts.to_pylist() == ["cold soup"]
+    assert len(Reader(saved('"Why, then?"\ncold soup\n'), text="why").read()) == 1
+
+
 def test_one_column_of_tab_separated_text_needs_no_quoting(saved):
     rows = Reader(saved('text\n"Great" food\nslow, cold\n', "a.tsv")).read()
     assert rows.texts.to_pylist() == ['"Great" food', "slow, cold"]

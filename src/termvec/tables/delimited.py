@@ -12,7 +12,7 @@ from termvec.tables.grid import grid_source
 from termvec.tables.header import is_column_name
 from termvec.tables.input_file import TextFile
 from termvec.tables.sniffing import Record, Sniffed, sniff
-from termvec.tables.source import Layout, Source
+from termvec.tables.source import Layout, Source, shortened
 
 _NONE = "\uffff"  # a noncharacter, which as a separator or a quote matches nothing
 _NAMED = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "pipe": "|", "space": " ", "none": _NONE}
@@ -66,7 +66,14 @@ def delimited_source(text: TextFile, layout: Layout, separator: str | None) -> S
     details = ["one column" if separator == _NONE else f"{name}-separated"]
     details += {'"': [], _NONE: ["unquoted"]}.get(quote, [f"quoted with {quote}"])
     details += ["backslash escapes"] * (found.escape == "\\")
-    return grid_source(text.name, records, layout, [*details, text.encoding], _REMEDY, found.titles)
+    source = grid_source(text.name, records, layout, [*details, text.encoding], _REMEDY, found.titles)
+    header, *others = source.names
+    if not (others or layout.separator) and set(header) & set(",;|\t") and header in map(str.strip, lines):
+        raise InputError(
+            f"{text.name}: cannot tell whether {shortened(header)!r} names one column or several. "
+            "Say which with --separator ('none' for one column)."
+        )
+    return source
 
 
 def _sniffed(lines: list[str], layout: Layout, separator: str | None, quote: str | None) -> Sniffed:
