@@ -39,8 +39,8 @@ def test_a_saved_model_prepares_new_text_the_same_way(run):
     assert found == [["fox", "red"], ["hen", "the"]]
     assert "Vectorizer" in run("info", "m.tv").out
     assert (
-        "Leave out --stem, --ngrams"
-        in run("vectorize", "new.txt", "--model", "m.tv", "--stem", "--ngrams", 2, "-o", "X.npz", status=1).err
+        "Leave out --strip, --ngrams"
+        in run("vectorize", "new.txt", "--model", "m.tv", "--strip=html", "--ngrams", 2, "-o", "X.npz", status=1).err
     )
 
 

@@ -96,20 +96,28 @@ class Analysis(OptionGroup):
     tokenizer: Annotated[str | None, option("--tokenizer", "REGEX", "A pattern that matches each token.")] = None
     phrases: Annotated[bool, option("--phrases", None, "Find collocations such as 'new york' and join them.")] = False
 
+    def __post_init__(self) -> None:
+        """Refuse bad values before any file is read."""
+        if settings := self._settings():
+            tv.Analyzer(**settings)._recipe  # noqa: B018
+
     def analyzer(self, texts: Any = None) -> Any:
         """The `Analyzer` asked for, or None if no option was given. With --phrases, it learns them from `texts`."""
         if self.phrases and texts is not None:
             return self.corpus(texts).analyzer
-        if not (settings := self.given()):
-            return None
-        settings.pop("phrases", None)
+        settings = self._settings()
+        if self.stop_words_file:
+            settings["stop_words"] = _word_list(self.stop_words_file)
+        return tv.Analyzer(**settings) if self.given() else None
+
+    def _settings(self) -> dict[str, Any]:
+        """The `Analyzer`'s parameters, apart from those that take reading a file."""
+        if self.stop_words and self.stop_words_file:
+            raise InputError("--stop-words and --stop-words-file each give a stop list. Use one of them.")
+        settings = {name: value for name, value in self.given().items() if name not in ("phrases", "stop_words_file")}
         if self.strip:
             settings["strip"] = tuple(step for steps in self.strip for step in steps.replace(",", " ").split())
-        if path := settings.pop("stop_words_file", None):
-            if self.stop_words:
-                raise InputError("--stop-words and --stop-words-file each give a stop list. Use one of them.")
-            settings["stop_words"] = _word_list(path)
-        return tv.Analyzer(**settings)
+        return settings
 
     def corpus(self, texts: Any) -> Any:
         """`texts` as a `Corpus`, whose analyzer any model fitted on it adopts."""
@@ -132,17 +140,26 @@ class Terms(OptionGroup):
     max_features: Annotated[int | None, option("--max-features", "N", "Keep only the most frequent terms.")] = None
     vocabulary: Annotated[Path | None, option("--vocabulary", "FILE", "Count just these terms, one a line.")] = None
 
+    def __post_init__(self) -> None:
+        """Refuse bad values before any file is read."""
+        if self.given():
+            from termvec.sparse.options import check_options
+
+            check_options(tv.Vectorizer(**self._settings(read_words=lambda path: [])))
+
     def vectorizer(self, **defaults: Any) -> Any:
         """An unfitted `Vectorizer` with the command's own `defaults`, and over them the options that were given."""
+        return tv.Vectorizer(**(defaults | self._settings(_word_list)))
+
+    def _settings(self, read_words: Callable[[Path], list[str]]) -> dict[str, Any]:
         parsers: dict[str, Callable[[Any], Any]] = {
             "ngram_range": _ngram_range,
             "min_df": _count_or_share,
             "max_df": _count_or_share,
-            "vocabulary": _word_list,
+            "vocabulary": read_words,
             "norm": lambda name: None if name == "none" else name,
         }
-        given = {name: parsers[name](value) if name in parsers else value for name, value in self.given().items()}
-        return tv.Vectorizer(**(defaults | given))
+        return {name: parsers[name](value) if name in parsers else value for name, value in self.given().items()}
 
 
 @dataclass
