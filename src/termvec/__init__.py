@@ -32,6 +32,7 @@ _HOMES = {
     "Report": "report.page",
     "save": "store.model_file",
     "load": "store.model_file",
+    "InputError": "runtime.errors",
     "threads": "runtime.threads",
 }
 __all__ = list(_HOMES)
@@ -47,6 +48,7 @@ if TYPE_CHECKING:
     from termvec.linalg.cosine import similarity as similarity
     from termvec.linalg.cosine import top_k as top_k
     from termvec.report.page import Report as Report
+    from termvec.runtime.errors import InputError as InputError
     from termvec.runtime.threads import threads as threads
     from termvec.sparse.phrases import Phrases as Phrases
     from termvec.sparse.vectorizer import Vectorizer as Vectorizer

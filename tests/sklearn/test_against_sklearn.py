@@ -36,7 +36,7 @@ HASHING = {
     "norm": WEIGHTING["norm"],
     "alternate_sign": st.booleans(),
     "n_features": st.sampled_from([1, 7, 2**20, 2**31 - 2]),
-    "dtype": st.sampled_from([np.float64, np.int32]),
+    "dtype": st.sampled_from([np.float64, np.int32, bool]),
 }
 
 
@@ -109,6 +109,10 @@ def test_transformer(options, seed, layout):
 def test_input_of_many_batches(name, options, threads, small_batches):
     with tv.threads(threads):
         check(name, options, zipf_documents(400, 40), zipf_documents(200, 40, seed=1))
+
+
+def test_a_share_of_the_documents_is_not_rounded():
+    check("CountVectorizer", {"min_df": 0.07}, ["aa bb"] * 7 + ["bb"] * 93, ["aa"])
 
 
 @pytest.mark.parametrize("strip_accents", [None, "unicode"])

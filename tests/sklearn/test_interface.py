@@ -40,6 +40,14 @@ def test_overridden_methods_take_effect(hook):
     assert model.vocabulary_ == peer.vocabulary_
 
 
+def test_a_subclass_that_counts_by_itself_is_obeyed():
+    class Doubling(CountVectorizer):
+        def _count_vocab(self, raw_documents, fixed_vocab):
+            return super()._count_vocab([f"{text} {text}" for text in raw_documents], fixed_vocab)
+
+    assert Doubling().fit(["red"]).transform(["red"]).toarray().tolist() == [[2]]
+
+
 def test_features_need_not_be_strings():
     model = CountVectorizer(analyzer=list, min_df=2).fit([[10, 9, 9], [9, 10, 3]])
     assert model.vocabulary_ == {9: 0, 10: 1}

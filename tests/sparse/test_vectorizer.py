@@ -159,6 +159,17 @@ def test_a_missing_document_is_a_zero_row():
     assert model.transform([]).shape == (0, 2)
 
 
+def test_shares_of_the_documents_are_inclusive():
+    documents = ["a"] * 7 + ["b"] * 29 + ["c"] * 64
+    assert tv.Vectorizer(min_df=0.07, max_df=0.29).fit(documents).term_names() == ["a", "b"]
+
+
+def test_a_wide_range_reserves_no_more_than_its_terms_need():
+    model = tv.Vectorizer("count", (1, 1000))
+    document = ["Ab cd. " * 1_000_000]
+    assert model.fit_transform(document).data.tolist() == model.transform(document).data.tolist() == [1_000_000] * 3
+
+
 def test_an_integer_max_df_of_one_is_a_count_and_warns():
     with pytest.warns(TermvecWarning, match="1.0"):
         assert tv.Vectorizer(max_df=1).fit(["red fox", "red"]).vocabulary_ == {"fox": 0}

@@ -9,7 +9,7 @@ from sklearn.base import clone
 
 import termvec as tv
 from termvec.runtime.errors import InputError
-from termvec.text.languages import LANGUAGES, negations
+from termvec.text.languages import LANGUAGES
 from tests.strategies import seeded, texts
 
 ENGLISH = {"language": "english"}
@@ -49,6 +49,15 @@ ENGLISH = {"language": "english"}
         (ENGLISH | {"lemmatize": True}, "mice ate", "mouse eat"),
         ({"language": "fr", "stop_words": True, "strip": "accents"}, "L'été n'est pas à Orléans", "n pas orleans"),
         ({"language": "es", "stem": True, "strip": "accents"}, "cantaría cantábamos", "cant cant"),
+        (ENGLISH | {"lemmatize": True}, "it's not, didn't, 1990s", "it's not didn't 1990s"),
+        ({"language": "cs", "lemmatize": True, "stop_words": True}, "nechci nebyl byl", "nechci nebyl"),
+        ({"language": "es", "stop_words": True, "strip": "accents"}, "te gusta el té, más o mas", "gusta te"),
+        ({"language": "zh", "stop_words": True}, "我们，不够，方便", "不够 方便"),
+        ({"stop_words": "french"}, "qu'il c'est bon", "bon"),
+        ({"language": "tr"}, "Işık IŞIK İzmir i\u0307zmir", "ışık ışık izmir izmir"),
+        ({"min_length": 3}, "a 喝茶 👍", "喝茶 👍"),
+        ({"strip": "urls"}, "http://a.example/c\u3000다음", "다음"),
+        ({}, "don‘t don`t col·legi µg ★★", "don't don't col·legi μg ★ ★"),
         ({"tokenizer": r"#\w+"}, "So #Good #किताब", "#good #किताब"),
         ({"tokenizer": re.compile(r"(\w+)ing")}, "singing", "sing"),
         ({"tokenizer": lambda text: text.split("\t"), "stop_words": ["b"]}, "A,\tB\t\tc", "a, c"),
@@ -93,16 +102,22 @@ def test_locate_points_at_the_original_characters():
     assert spans[0][1] == text.index("Teams")
 
 
-@pytest.mark.parametrize("language", LANGUAGES)
+@pytest.mark.parametrize("language", [name for name, (_, kept) in LANGUAGES.items() if kept])
 def test_every_stop_list_keeps_negations(language):
-    text = " ".join(negations(language))
+    text = LANGUAGES[language][1].replace("*", "")
     analyzer = tv.Analyzer(language, stop_words=True)
     assert analyzer(text) == tv.Analyzer(language)(text)
     assert len(analyzer._recipe.stop_list) > 40
 
 
+def test_a_stop_phrase_does_not_remove_its_words():
+    with pytest.warns(UserWarning, match="'new york'") as caught:
+        assert tv.Analyzer(stop_words=["new york", "a"])("a new car") == ["new", "car"]
+    assert caught[0].filename == __file__
+
+
 def test_stems_are_snowballs():
-    words = "häuser laufen läuft katzen schönsten".split()
+    words = ["häuser", "laufen", "läuft", "katzen", "schönsten"]
     assert tv.Analyzer("de", stem=True)(" ".join(words)) == Stemmer.Stemmer("german").stemWords(words)
 
 
@@ -114,6 +129,7 @@ def test_stems_are_snowballs():
         ({"stop_words": True}, "needs a language"),
         ({"language": "thai", "stem": True}, "no stemmer"),
         ({"language": "en", "stem": True, "lemmatize": True}, "Choose one"),
+        ({"language": "thai", "stop_words": True}, "no built-in stop list"),
         ({"strip": ("tags",)}, "'html', 'urls'"),
         ({"min_length": 0}, "min_length"),
         ({"stop_words": [1]}, "list of strings"),

@@ -66,6 +66,8 @@ def test_missing_documents_are_empty_with_one_warning(documents):
         (np.array([["a", "b"], ["c", "d"]]), "2 columns"),
         (["a", 5], "Document 1 is of type int"),
         ([b"a"], "Decode"),
+        (np.array("red fox"), "one str"),
+        ([("good food", "pos"), ("bad food", "neg")], "rows of a table"),
         ([["a"], "b"], "Document 1"),
         ([["a", None]], "Tokens must be strings"),
         ([[["a"]]], "Flatten"),

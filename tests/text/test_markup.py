@@ -35,6 +35,11 @@ def test_the_text_is_what_an_html_parser_finds(page):
         ("if x<y then stop", "if x<y then stop"),
         ("x<y and so<br>on", "x<y and so\n\non"),
         ("<3 <", "<3 <"),
+        ("the <style> tag<b>s</b>", "the \n\n tags"),
+        ("<!-- a <b>b</b>", "<!-- a b"),
+        ('<a href="x>y<b>z</b>', "yz"),
+        ('<a title = "x>y">z', "z"),
+        ("&#" + "1" * 5000 + ";", "\ufffd"),
     ],
 )
 def test_what_is_not_a_tag_stays_text(page, text):

@@ -69,7 +69,7 @@ class WordList:
 
 def lower_case(words: Strings) -> Strings:
     """As the analyzer spells them, which also composes accents and straightens apostrophes."""
-    return fold(words, word_rule("text", lowercase=True, strip_accents=False, split_elisions=False))
+    return fold(words, word_rule("text", lowercase=True, strip_accents=False))
 
 
 def distinct_lower_case(words: Strings) -> tuple[Lexicon, np.ndarray]:

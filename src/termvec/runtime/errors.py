@@ -1,6 +1,8 @@
 """Errors and warnings that are about the user's input. Each message names the cause and the remedy."""
 
 import importlib
+import sys
+import warnings
 from numbers import Integral
 from types import ModuleType
 from typing import Any
@@ -20,6 +22,14 @@ class ModelFileError(InputError):
 
 class TermvecWarning(UserWarning):
     """The work went on, but the input may not be what was meant."""
+
+
+def warn(message: str) -> None:
+    """Give a TermvecWarning that points at the user's own line."""
+    level, frame = 1, sys._getframe()
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith(("termvec.", "sklearn.", "functools")):
+        level, frame = level + 1, frame.f_back
+    warnings.warn(message, TermvecWarning, stacklevel=level)
 
 
 def check_choice(name: str, value: Any, choices: tuple[Any, ...]) -> None:

@@ -91,7 +91,10 @@ def parallel_map(
 
     with progress(description, len(items)) as advance:
         pool = _pool(os.getpid())
-        helpers = [pool.submit(work, advance) for _ in range(min(thread_count(), len(items)) - 1)]
+        helpers = []
+        with contextlib.suppress(RuntimeError):  # once Python is shutting down, the caller works alone
+            for _ in range(min(thread_count(), len(items)) - 1):
+                helpers.append(pool.submit(work, advance))
         work(advance)
         for helper in helpers:
             if not helper.cancel():

@@ -22,6 +22,8 @@ from termvec.sparse.vocabulary import Vocabulary
 from termvec.sparse.weighting import Weighting
 from termvec.text.strings import Strings
 
+_UNROUNDED = 99  # digits: scikit-learn compares shares of the documents as they come out
+
 
 class CountVectorizer(text.CountVectorizer):
     __doc__ = text.CountVectorizer.__doc__
@@ -41,16 +43,20 @@ class CountVectorizer(text.CountVectorizer):
         del self._columns
 
     def fit(self, raw_documents: Any, y: Any = None) -> Self:
-        if type(self).fit_transform is CountVectorizer.fit_transform:
+        if type(self).fit_transform is CountVectorizer.fit_transform and not self._counts_by_itself():
             self._learn(raw_documents)
         else:  # scikit-learn's fit goes through fit_transform, which a subclass may rely on
             self.fit_transform(raw_documents)
         return self
 
     def fit_transform(self, raw_documents: Any, y: Any = None) -> Any:
+        if self._counts_by_itself():
+            return super().fit_transform(raw_documents)
         return self._matrix(self._learn(raw_documents))
 
     def transform(self, raw_documents: Any) -> Any:
+        if self._counts_by_itself():
+            return super().transform(raw_documents)
         check_documents(raw_documents)
         self._check_vocabulary()
         return self._matrix(self._known_bags(raw_documents))
@@ -58,6 +64,10 @@ class CountVectorizer(text.CountVectorizer):
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         self._check_vocabulary()
         return np.asarray(self._columns.names(), dtype=object)
+
+    def _counts_by_itself(self) -> bool:
+        """Whether a subclass has replaced the very step that the engine replaces."""
+        return type(self)._count_vocab is not text.CountVectorizer._count_vocab
 
     def _check_vocabulary(self) -> None:
         if not len(self.__dict__.get("_columns", ())):
@@ -88,7 +98,8 @@ class CountVectorizer(text.CountVectorizer):
         if objects is not None:  # the engine sorts strings, so each object goes in as its rank
             ranks = {feature: rank for rank, feature in enumerate(sorted(objects))}
             stream = stream._replace(words=Strings.of([f"{ranks[feature]:010}" for feature in objects]))
-        selection = Selection.of(self.min_df, self.max_df, self.max_features, stream.document_count, self._is_binary())
+        selection = Selection.of(self.min_df, self.max_df, self.max_features, stream.document_count, _UNROUNDED)
+        selection = selection._replace(rank_by_df=self._is_binary())
         vocabulary, totals, bags = learn_vocabulary(
             stream.sort_words() if grams.unit == "word" else stream, grams, selection
         )

@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.feature_extraction import text
 
 from termvec.runtime.arrays import offsets_of
-from termvec.runtime.errors import InputError, InputTypeError, check_choice, check_integer
+from termvec.runtime.errors import InputError, InputTypeError, check_integer
 from termvec.runtime.state import State
 from termvec.sklearn.count import sparse_dtype
 from termvec.sklearn.scanning import Scan, check_documents, scan
@@ -24,7 +24,9 @@ class HashingVectorizer(text.HashingVectorizer, auto_wrap_output_keys=None):  # 
         check_documents(X)
         self._validate_ngram_range()
         check_integer("n_features", self.n_features, 1, MAX_FEATURES)
-        check_choice("norm", self.norm, NORMS)
+        dtype = sparse_dtype(np.dtype(self.dtype))
+        if self.norm not in NORMS or dtype.kind == "b" or (dtype.kind == "u" and self.alternate_sign):
+            return super().transform(X)  # what these give is an accident of scikit-learn's own arithmetic
         scanned = scan(self, X)
         stream, grams, objects = scanned
         if not stream.document_count:
@@ -33,7 +35,6 @@ class HashingVectorizer(text.HashingVectorizer, auto_wrap_output_keys=None):  # 
             _refuse_surrogates(scanned)
         else:
             stream = stream._replace(words=_bytes_of(objects))
-        dtype = sparse_dtype(np.dtype(self.dtype))
         if self.norm and dtype != np.float32:
             dtype = np.dtype(np.float64)
         columns, signed = int(self.n_features), bool(self.alternate_sign)

@@ -1,5 +1,6 @@
 """TfidfTransformer and TfidfVectorizer."""
 
+import math
 from typing import Any, Self
 
 import numpy as np
@@ -18,7 +19,7 @@ from termvec.sklearn.count import CountVectorizer, sparse_dtype
 from termvec.sparse.bags import ENTRIES_PER_BATCH, BagSource
 from termvec.sparse.matrix import build_matrix
 from termvec.sparse.tally import Span, Totals, tally_runs
-from termvec.sparse.weighting import Weighting, tfidf_idf
+from termvec.sparse.weighting import NORMS, Weighting, tfidf_idf
 
 _FLOAT32, _FLOAT64 = np.dtype(np.float32), np.dtype(np.float64)
 _LEARNT = ("idf_", "n_features_in_", "feature_names_in_")
@@ -53,21 +54,15 @@ class TfidfTransformer(text.TfidfTransformer, auto_wrap_output_keys=None):  # ty
 
         parallel_map(weigh, split_by_size(indptr, ENTRIES_PER_BATCH))
         weighted = X if in_place else type(X)((values, indices, X.indptr.copy()), shape=X.shape)
-        return _align_api_if_sparse(self._checked_finite(weighted))
+        return _align_api_if_sparse(_checked_finite(weighted, self.norm))
 
     def _weighting(self, dtype: np.dtype, columns: int) -> Weighting:
+        if self.norm not in NORMS:
+            raise InputError(f'norm must be "l1", "l2" or None; got {self.norm!r}.')
         idf = kernel_array(self.idf_, dtype) if "idf_" in self.__dict__ else None
         if idf is not None and idf.shape != (columns,):
             raise InputError(f"X has {columns} features, but idf_ has {idf.size}. Fit again, or set a matching idf_.")
         return Weighting(sublinear=self.sublinear_tf, idf=idf, norm=self.norm)
-
-    def _checked_finite(self, weighted: Any) -> Any:
-        if self.norm and (self.sublinear_tf or not self.smooth_idf) and not np.isfinite(weighted.data.sum()):
-            raise InputError(
-                "The weights contain NaN or infinity: with smooth_idf=False a term unseen in fit has an infinite idf, "
-                "and sublinear_tf needs counts above zero."
-            )
-        return weighted
 
     def _to_state(self) -> State:
         check_is_fitted(self)
@@ -87,13 +82,15 @@ class TfidfVectorizer(CountVectorizer, text.TfidfVectorizer):
     __doc__ = text.TfidfVectorizer.__doc__
 
     def fit(self, raw_documents: Any, y: Any = None) -> Self:
+        if self._counts_by_itself():
+            return text.TfidfVectorizer.fit(self, raw_documents)
         self._learn(raw_documents)
         return self
 
     def transform(self, raw_documents: Any) -> Any:
         if "_tfidf" not in self.__dict__:
             raise NotFittedError("The TF-IDF vectorizer is not fitted")
-        return super().transform(raw_documents)
+        return _checked_finite(super().transform(raw_documents), self._tfidf.norm)
 
     def _learn(self, raw_documents: Any) -> BagSource:
         self._check_params()
@@ -117,7 +114,7 @@ class TfidfVectorizer(CountVectorizer, text.TfidfVectorizer):
         weighting = self._tfidf._weighting(dtype, columns)
         if self._is_binary():
             weighting = weighting._replace(binary=True)
-        return self._tfidf._checked_finite(build_matrix(bags, columns, dtype, weighting))
+        return build_matrix(bags, columns, dtype, weighting)
 
     @text.TfidfVectorizer.idf_.setter  # type: ignore[untyped-decorator]
     def idf_(self, value: Any) -> None:
@@ -135,6 +132,15 @@ class TfidfVectorizer(CountVectorizer, text.TfidfVectorizer):
         require(isinstance(state["transformer"], TfidfTransformer), "it has no weights")
         vectorizer._tfidf = state["transformer"]
         return vectorizer
+
+
+def _checked_finite(weighted: Any, norm: str | None) -> Any:
+    if norm and not math.isfinite(np.add.reduce(weighted.data)):
+        raise InputError(
+            "The weights contain NaN or infinity: with smooth_idf=False a term unseen in fit has an infinite idf, "
+            "and sublinear_tf needs counts above zero."
+        )
+    return weighted
 
 
 def _float_type(dtype: np.dtype) -> np.dtype:

@@ -44,8 +44,11 @@ class NgramCounts(NamedTuple):
     nodes: list[np.ndarray]
 
 
-def count_ngrams(stream: TokenStream, longest: int, min_df: int = 1) -> NgramCounts:
-    """Every word, and every longer n-gram in at least `min_df` documents. The stream's words must be sorted."""
+def count_ngrams(stream: TokenStream, longest: int, min_df: int = 1, shortest: int = 1) -> NgramCounts:
+    """Every word, and every longer n-gram in at least `min_df` documents. The stream's words must be sorted.
+
+    The positions of n-grams below `shortest` are not kept.
+    """
     if len(stream.ids) > MAX_TOKENS:
         raise InputError(f"{len(stream.ids):,} tokens are too many to count in one piece. Set max_memory.")
     word_count = len(stream.words)
@@ -57,6 +60,8 @@ def count_ngrams(stream: TokenStream, longest: int, min_df: int = 1) -> NgramCou
         prefixes = Prefixes(nodes[-1], first_prefix, levels[-1].count, len(levels))
         level, extended = next_level(stream, prefixes, min_df)
         first_prefix += len(prefixes.counts)
+        if len(levels) < shortest:
+            nodes[-1] = stream.ids[:0]
         levels.append(level)
         nodes.append(extended)
     parent, word, count, df = (np.concatenate(column) for column in zip(*levels, strict=True))

@@ -23,6 +23,9 @@ class Grams(NamedTuple):
     def separator(self) -> str:
         return " " if self.unit == "word" else ""
 
+    def at_most(self, length: int) -> "Grams":
+        return self._replace(longest=max(min(self.longest, length), self.shortest))
+
     def are_ambiguous(self, words: Strings) -> bool:
         """Whether a token holds a space or a lower character, so that token order is not the n-grams' order as text."""
         return self.longest > 1 and self.unit == "word" and len(words.data) > 0 and words.data.min() <= ord(" ")

@@ -35,7 +35,10 @@ def learn_vocabulary(stream: TokenStream, grams: Grams, selection: Selection) ->
         stream, grams, separator = grams.spell_out(stream).sort_words(), SINGLE_TOKENS, None
     in_words = grams.unit == "char_wb"
     counted = characters_of(stream.words, pad=True) if in_words else stream
-    counts = count_ngrams(counted, grams.longest, 1 if in_words else selection.min_df)
+    if in_words:  # what is rare among distinct words may be common in the text
+        counts = count_ngrams(counted, grams.longest)
+    else:
+        counts = count_ngrams(counted, grams.longest, selection.min_df, grams.shortest)
     node_count = len(counts.lengths)
 
     def bags(nodes: np.ndarray) -> BagSource:
@@ -57,4 +60,6 @@ def choose_nodes(trie: Trie, totals: Totals, is_term: np.ndarray, selection: Sel
 
 def counted_bags(stream: TokenStream, levels: list[np.ndarray], grams: Grams, column_of: np.ndarray) -> BagSource:
     """The bags of a stream whose n-grams' nodes are known from counting it."""
-    return ngram_bags(stream, grams, lambda start, end: (nodes[start:end] for nodes in levels), column_of)
+    return ngram_bags(
+        stream, grams.at_most(len(levels)), lambda start, end: (nodes[start:end] for nodes in levels), column_of
+    )

@@ -30,7 +30,8 @@ def build_matrix(
     """Count and weigh each bag. If `signed`, an entry is twice its column, plus one where it counts as -1."""
     rows = source.spans[-1][1]
     indptr = np.zeros(rows + 1, np.int64)
-    indices, data = np.empty(source.bound, np.int32), np.empty(source.bound, dtype)  # pages never written cost nothing
+    bound = min(source.bound, rows * columns)
+    indices, data = np.empty(bound, np.int32), np.empty(bound, dtype)  # pages never written cost nothing
 
     def write(span: Span, reserve: Callable[[int], int]) -> None:
         entries, starts, ends = source.bags_of(span)

@@ -13,6 +13,7 @@ from termvec.sparse.counting import count_ngrams
 from termvec.text.analyzer import Analyzer
 from termvec.text.corpus import Corpus, as_corpus
 from termvec.text.phrase_table import PhraseTable
+from termvec.text.word_rule import is_pair_or_emoji
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -59,6 +60,8 @@ class Phrases(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # t
         chance = count[parent[pairs]].astype(float) * count[word[pairs]]
         scores = (count[pairs] - self.min_count) / chance * np.count_nonzero(count)
         best = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores > self.threshold)]
+        # Overlapping pairs of characters follow each other by construction, and are no phrase.
+        best = best[[not is_pair_or_emoji(first) for first in words.take(parent[pairs[best]]).to_list()]]
         table = PhraseTable(words.take(parent[pairs[best]]), words.take(word[pairs[best]]), self.delimiter)
         self._source, self.analyzer_ = corpus.analyzer, corpus.analyzer.with_phrases(table)
         self._counts, self._scores = count[pairs[best]], scores[best]

@@ -19,17 +19,20 @@ class Selection(NamedTuple):
     rank_by_df: bool = False
 
     @staticmethod
-    def of(
-        min_df: float, max_df: float, max_features: int | None, documents: int, rank_by_df: bool = False
-    ) -> "Selection":
-        """From the options: an integer bound is a number of documents, and a float is a share of them."""
-        low, high = (bound if isinstance(bound, Integral) else bound * documents for bound in (min_df, max_df))
+    def of(min_df: float, max_df: float, max_features: int | None, documents: int, digits: int = 6) -> "Selection":
+        """From the options: an integer bound is a number of documents, and a float is a share of them.
+
+        A share is rounded to `digits` decimals of a document, since in floating point 0.07 * 100 is above 7.
+        """
+        low, high = (
+            bound if isinstance(bound, Integral) else round(bound * documents, digits) for bound in (min_df, max_df)
+        )
         if high < low and documents:
             raise InputError(
                 f"max_df corresponds to < documents than min_df: max_df={max_df} allows {high:g} of the "
                 f"{documents:,} documents and min_df={min_df} asks for {low:g}. Lower min_df or raise max_df."
             )
-        return Selection(max(math.ceil(low), 1), high, max_features, rank_by_df)
+        return Selection(max(math.ceil(low), 1), high, max_features)
 
     def within_bounds(self, df: np.ndarray, candidates: np.ndarray) -> np.ndarray:
         """The mask `candidates`, less the terms that are too rare or too common."""

@@ -10,7 +10,7 @@ import pyarrow as pa
 from termvec.runtime.arrays import kernel_array, offsets_of
 from termvec.runtime.state import State, checked_array, require
 from termvec.sparse.bags import BagSource, column_table, ngram_bags, word_bags
-from termvec.sparse.grams import Grams
+from termvec.sparse.grams import MAX_NGRAM_LENGTH, Grams
 from termvec.sparse.trie import Trie, find_children
 from termvec.text.lexicon import Lexicon
 from termvec.text.scanner import characters_of
@@ -18,6 +18,7 @@ from termvec.text.stream import END, TokenStream, translate, translation_table
 from termvec.text.strings import Strings
 
 SINGLE_TOKENS = Grams("word", 1, 1)
+_USUAL_LONGEST = 8
 
 
 class Vocabulary:
@@ -41,7 +42,7 @@ class Vocabulary:
         return len(self.nodes)
 
     def names(self, columns: Any = slice(None)) -> Strings:
-        return self.trie.spell(self.nodes[columns], self.separator or "")
+        return self.trie.spell(np.atleast_1d(self.nodes[columns]), self.separator or "")
 
     def bags(self, stream: TokenStream, grams: Grams) -> BagSource:
         """The columns of the known terms in each document."""
@@ -52,6 +53,8 @@ class Vocabulary:
         return self._walk(stream, grams)
 
     def _walk(self, stream: TokenStream, grams: Grams) -> BagSource:
+        if grams.longest > _USUAL_LONGEST:
+            grams = grams.at_most(self._depth)
         own_ids = translation_table(self._lexicon.find(stream.words))
         index = self._index if grams.longest > 1 else None
 
@@ -68,6 +71,14 @@ class Vocabulary:
     @cached_property
     def _lexicon(self) -> Lexicon:
         return Lexicon(self.trie.words)
+
+    @cached_property
+    def _depth(self) -> int:
+        depth, nodes = 0, self.nodes
+        while len(nodes) and depth < MAX_NGRAM_LENGTH:
+            depth, nodes = depth + 1, np.unique(self.trie.parent[nodes])
+            nodes = nodes[nodes >= 0]
+        return depth
 
     @cached_property
     def _index(self) -> np.ndarray:

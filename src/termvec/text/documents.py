@@ -1,7 +1,6 @@
 """Everything that users may call "documents", read once into one form."""
 
 import sys
-import warnings
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from typing import Any, TypeVar
@@ -10,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from termvec.runtime.arrays import offsets_of, split_by_size
-from termvec.runtime.errors import InputError, InputTypeError, TermvecWarning
+from termvec.runtime.errors import InputError, InputTypeError, warn
 from termvec.runtime.threads import parallel_map
 from termvec.text.strings import Strings
 
@@ -100,6 +99,8 @@ def as_documents(source: Any) -> Documents:
         return source
     if is_corpus(source):
         return source.documents
+    if isinstance(source, np.ndarray) and not source.ndim:
+        source = source.item()
     if isinstance(source, str | bytes | Mapping) or not isinstance(source, Iterable | pa.Table | pa.RecordBatch):
         remedy = "For one document, pass [text]." if isinstance(source, str) else "Pass a list or column of strings."
         raise InputTypeError(f"Expected several documents, but got one {type(source).__name__}. {remedy}")
@@ -150,9 +151,20 @@ def _from_list(rows: list[Any]) -> Documents:
         if not isinstance(row, list | tuple | np.ndarray if tokenized else str) and not is_missing(row):
             remedy = "Decode it first." if isinstance(row, bytes) else "Pass only strings, or only lists of tokens."
             raise InputTypeError(f"Document {number} is of type {type(row).__name__}: {row!r:.60}. {remedy}")
+    if tokenized:
+        _refuse_table_rows(present[:_SIZES_SAMPLED])
     warn_of_missing(len(rows) - len(present))
     empty: Any = [] if tokenized else ""
     return Documents([empty if is_missing(row) else row for row in rows], tokenized)
+
+
+def _refuse_table_rows(rows: list[Any]) -> None:
+    """Rows such as (text, label) have the shape of token lists, and would leak their labels into the terms."""
+    if len(rows) < 2 or len(set(map(len, rows))) > 1:
+        return
+    fewest_spaces = 1 if isinstance(rows[0], tuple) else 3
+    if sum(any(str(cell).count(" ") >= fewest_spaces for cell in row) for row in rows) > len(rows) / 2:
+        raise InputError(f"These look like rows of a table, not token lists: {rows[0]!r:.80}. Pass only the texts.")
 
 
 def is_missing(row: Any) -> bool:
@@ -164,4 +176,4 @@ def is_missing(row: Any) -> bool:
 def warn_of_missing(count: int) -> None:
     if count:
         subject = "1 document is" if count == 1 else f"{count:,} documents are"
-        warnings.warn(f"{subject} missing, and treated as empty.", TermvecWarning, stacklevel=5)
+        warn(f"{subject} missing, and treated as empty.")

@@ -13,9 +13,11 @@ INLINE_TAGS = (
     "a abbr b bdi bdo big cite code data del dfn em font i ins kbd mark nobr q s samp small span strike strong sub sup "
     "time tt u var wbr"
 )
-URL = r"""(?i)\b(?:https?://|ftp://|www\.)[^\s<>"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}，。、\xa0]+"""
+URL = r"""(?i)\b(?:https?://|ftp://|www\.)[^\s\p{Z}<>"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}，。、]+"""
 
 _TAG_OR_URL = {"html": regex.compile(r"</?[a-zA-Z][^<>]*>|&#?\w+;"), "urls": regex.compile(URL)}
+_ENDLESS_NUMBER = regex.compile(r"&#\d{20,};?")  # which Python would refuse to read
+_COMMENT, _QUOTED, _IN_SCRIPT, _IN_STYLE = 1, 2, 4, 8
 _INLINE_KEYS = np.array([int.from_bytes(name.encode()) for name in INLINE_TAGS.split()])
 _SCRIPT, _STYLE = int.from_bytes(b"script"), int.from_bytes(b"style")
 _LESS, _GREATER, _SLASH, _BANG, _QUESTION, _DASH, _EQUALS, _AMPERSAND, _QUOTE, _APOSTROPHE, _SPACE = b"<>/!?-=&\"' "
@@ -31,7 +33,11 @@ def strip_html(texts: Strings) -> Strings:
     rows = has_entities.nonzero()[0]
     if not len(rows):
         return stripped
-    return stripped.replace(rows, Strings.of(list(map(html.unescape, stripped.take(rows).to_list()))))
+    return stripped.replace(rows, Strings.of(list(map(_unescape, stripped.take(rows).to_list()))))
+
+
+def _unescape(text: str) -> str:
+    return html.unescape(_ENDLESS_NUMBER.sub("\ufffd", text))
 
 
 def strip_urls(texts: Strings) -> Strings:
@@ -62,7 +68,7 @@ def _strip_tags(
     written = out_offsets[0] = 0
     for document in range(len(offsets) - 1):
         position, end = offsets[document], offsets[document + 1]
-        may_have_tags = True
+        unclosed = np.int64(0)
         while position < end:
             if position + VECTOR_BYTES <= end:
                 block = load(data, position)
@@ -73,10 +79,9 @@ def _strip_tags(
                 written += run
                 if run == VECTOR_BYTES:
                     continue
-            if data[position] == _LESS and may_have_tags:
-                after, name = _skip_markup(data, position, end)
-                may_have_tags = after <= end  # one search to the end in vain is enough
-                if position < after <= end:
+            if data[position] == _LESS:
+                after, name, unclosed = _skip_markup(data, position, end, unclosed)
+                if position < after:
                     position = after
                     if not _is_inline(name):
                         out[written] = out[written + 1] = 10
@@ -91,35 +96,53 @@ def _strip_tags(
 
 
 @inline
-def _skip_markup(data: np.ndarray, start: int, end: int) -> tuple[int, int]:
-    """Where the markup at `start` ends (`start` if there is none, past `end` if it is unclosed), and its name."""
-    if start + 2 >= end:
-        return start, 0
+def _skip_markup(data: np.ndarray, start: int, end: int, unclosed: int) -> tuple[int, int, int]:
+    """Where the markup at `start` ends (`start` if there is none), and its name.
+
+    `unclosed` has a flag for each construct whose end was sought in vain. Seeking it again would take quadratic time.
+    """
+    if start + 3 > end:
+        return start, 0, unclosed
     second = data[start + 1]
-    if second == _BANG and start + 3 < end and data[start + 2] == _DASH and data[start + 3] == _DASH:
-        position = start + 4
-        while position < end and not (data[position] == _GREATER and data[position - 1] == data[position - 2] == _DASH):
-            position += 1
-        return position + 1, _INLINE_KEYS[0]
+    if second == _BANG and start + 3 < end and data[start + 2] == data[start + 3] == _DASH:
+        for position in range(end if unclosed & _COMMENT else start + 4, end):
+            if data[position] == _GREATER and data[position - 1] == data[position - 2] == _DASH:
+                return position + 1, _INLINE_KEYS[0], unclosed
+        return start, 0, unclosed | _COMMENT
 
     name, position = _read_name(data, start + 1 + (second in (_SLASH, _BANG, _QUESTION)), end)
     if not name or position == end or not (data[position] <= _SPACE or data[position] in (_SLASH, _GREATER)):
-        return start, 0
-    quote = 0
-    while position < end and (quote or data[position] != _GREATER):
-        if data[position] == quote:
-            quote = 0
-        elif not quote and data[position] == _LESS:
-            return start, 0  # as in "x<y, they said<br>"
-        elif not quote and data[position] in (_QUOTE, _APOSTROPHE) and data[position - 1] == _EQUALS:
-            quote = data[position]
-        position += 1
+        return start, 0, unclosed
+    after, met_quote = _skip_attributes(data, position, end, not unclosed & _QUOTED)
+    if not after and met_quote:
+        unclosed |= _QUOTED
+        after, met_quote = _skip_attributes(data, position, end, not unclosed & _QUOTED)
+    if not after:
+        return start, 0, unclosed
     if name in (_SCRIPT, _STYLE) and second != _SLASH:
-        for closing in range(position, end - 2):
+        construct = _IN_SCRIPT if name == _SCRIPT else _IN_STYLE
+        for closing in range(end if unclosed & construct else after, end - 2):
             if data[closing] == _LESS and data[closing + 1] == _SLASH and _read_name(data, closing + 2, end)[0] == name:
-                return closing, name
-        return end + 1, name
-    return position + 1, name
+                return closing, name, unclosed
+        unclosed |= construct
+    return after, name, unclosed
+
+
+@inline
+def _skip_attributes(data: np.ndarray, start: int, end: int, heed_quotes: bool) -> tuple[int, bool]:
+    """The position after the tag, or 0 if another starts first, as in "x<y, so<br>"; and whether a value was quoted."""
+    quote = previous = 0
+    met_quote = False
+    for position in range(start, end):
+        byte = data[position]
+        if quote:
+            quote = 0 if byte == quote else quote
+        elif byte in (_GREATER, _LESS):
+            return position + 1 if byte == _GREATER else 0, met_quote
+        elif heed_quotes and previous == _EQUALS and byte in (_QUOTE, _APOSTROPHE):
+            quote, met_quote = byte, True
+        previous = byte if byte > _SPACE else previous
+    return 0, met_quote
 
 
 @inline

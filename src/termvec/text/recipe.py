@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from itertools import filterfalse
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import regex
 
-from termvec.runtime.errors import InputError, InputTypeError, check_choice, check_integer
+from termvec.runtime.errors import InputError, InputTypeError, check_choice, check_integer, warn
 from termvec.text import languages, markup
 from termvec.text.documents import Documents
 from termvec.text.folding import fold
@@ -17,7 +18,7 @@ from termvec.text.rule import Rule
 from termvec.text.scanner import scan_characters, scan_words
 from termvec.text.stream import GAP, SENTENCE_END, TokenStream, number_tokens
 from termvec.text.strings import Strings
-from termvec.text.word_rule import word_rule
+from termvec.text.word_rule import is_pair_or_emoji, word_rule
 
 if TYPE_CHECKING:
     from termvec.text.analyzer import Analyzer
@@ -32,7 +33,8 @@ class Recipe:
     """Text is cleaned, folded and cut into tokens. Then each distinct token is refined, once."""
 
     def __init__(self, options: "Analyzer", stop_list: list[str] | None = None) -> None:
-        self.language = None if options.language is None else languages.language_name(options.language)
+        language = options.language or (options.stop_words if isinstance(options.stop_words, str) else None)
+        self.language = None if language is None else languages.language_name(language)
         self.strip = (options.strip,) if isinstance(options.strip, str) else tuple(options.strip or ())
         for what in self.strip:
             check_choice("strip", what, STRIPPABLE)
@@ -46,11 +48,13 @@ class Recipe:
         self.phrases = tuple(options.phrases)
         self.tokenize = _tokenizer_of(options.tokenizer)
         self.find_roots = self._root_finder(options.stem, options.lemmatize)
-        # Stemmers and dictionaries know words by their accents, so with them the accents go last.
-        self.accents_go_last = "accents" in self.strip and self.find_roots is not None
+        # Stop lists, stemmers and dictionaries tell words apart by their accents, so with them the accents go last.
+        needs_accents = self.find_roots is not None or not (options.stop_words is None or options.stop_words is False)
+        self.accents_go_last = "accents" in self.strip and needs_accents and self.tokenize is None
         self._rules: dict[str, Rule] = {}
         self.stop_list = frozenset(self._stop_list(options.stop_words) if stop_list is None else stop_list)
-        self.refines = bool(self.stop_list or self.find_roots or self.min_length > 1 or "numbers" in self.strip)
+        removes = self.stop_list or self.min_length > 1 or "numbers" in self.strip
+        self.refines = bool(removes or self.find_roots or self.accents_go_last)
 
     def words(self, documents: Documents) -> TokenStream:
         if documents.tokenized:
@@ -82,7 +86,7 @@ class Recipe:
         kept = [
             index
             for index, word in enumerate(words)
-            if len(word) >= self.min_length
+            if (len(word) >= self.min_length or is_pair_or_emoji(word))
             and (word if self.lowercase else word.lower()) not in self.stop_list
             and not (strip_numbers and _NUMBER.fullmatch(word))
         ]
@@ -91,7 +95,7 @@ class Recipe:
             roots = [root or word for word, root in zip(roots, self.find_roots(roots), strict=True)]
         spelled = Strings.of(roots)
         if self.accents_go_last:
-            spelled = fold(spelled, word_rule("text", False, True, False))
+            spelled = _without_accents(spelled)
         lexicon = Lexicon()
         new_ids = np.full(len(words), GAP, np.int32)
         new_ids[kept] = lexicon.add(spelled)
@@ -99,8 +103,8 @@ class Recipe:
 
     def rule(self, unit: str) -> Rule:
         if unit not in self._rules:
-            strip_accents = "accents" in self.strip and not (self.accents_go_last and unit in ("word", "text"))
-            self._rules[unit] = word_rule(unit, self.lowercase, strip_accents, self.language in languages.ELIDING)
+            strip_accents = "accents" in self.strip and not (self.accents_go_last and unit == "word")
+            self._rules[unit] = word_rule(unit, self.lowercase, strip_accents, self.language)
         return self._rules[unit]
 
     def _fold(self, texts: Strings, unit: str) -> Strings:
@@ -135,18 +139,25 @@ class Recipe:
         if stop_words is None or stop_words is False:
             return set()
         if stop_words is True or isinstance(stop_words, str):
-            language = (
-                self._required_language("stop_words") if stop_words is True else languages.language_name(stop_words)
+            language = languages.language_name(
+                self._required_language("stop_words") if stop_words is True else stop_words
             )
-            negations = self._tokens_of(languages.negations(language))
-            return self._tokens_of(languages.stop_list(language)) - negations
+            is_protected = languages.protector(language)
+            # A long entry of a script without spaces would become pairs that other words share.
+            listed = [word for word in languages.stop_list(language) if len(word) <= 2 or not is_pair_or_emoji(word)]
+            return {token for token in self._tokens_of(filterfalse(is_protected, listed)) if not is_protected(token)}
         words = list(stop_words) if isinstance(stop_words, Iterable) else [stop_words]
         if not all(isinstance(word, str) for word in words):
             raise InputTypeError("stop_words must be True, a language or a list of strings.")
+        if self.tokenize is None and (phrases := {word for word in words if len(word.split()) > 1}):
+            warn(f"Stop words are single words, so {len(phrases):,} with spaces, such as {min(phrases)!r}, do nothing.")
+            words = [word for word in words if word not in phrases]
         return self._tokens_of(words)
 
-    def _tokens_of(self, texts: list[str]) -> set[str]:
-        return {token.lower() for token in self.cut(Documents(texts)).words.to_list()}
+    def _tokens_of(self, texts: Iterable[str]) -> set[str]:
+        tokens = self.cut(Documents(list(texts))).words
+        typed_without_accents = _without_accents(tokens).to_list() if self.accents_go_last else []
+        return {token.lower() for token in tokens.to_list() + typed_without_accents}
 
     def _required_language(self, option: str) -> str:
         if self.language is None:
@@ -165,6 +176,10 @@ def stream_of_tokens(documents: Iterable[Iterable[Any]]) -> TokenStream:
         if not isinstance(word, str):
             raise InputTypeError(f"Tokens must be strings, but one is of type {type(word).__name__}: {word!r:.60}.")
     return TokenStream(ids, offsets, Strings.of(words))
+
+
+def _without_accents(words: Strings) -> Strings:
+    return fold(words, word_rule("text", False, True))
 
 
 def _tokenizer_of(tokenizer: Any) -> Callable[[str], Any] | None:

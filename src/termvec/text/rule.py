@@ -47,7 +47,7 @@ OFFSET_SHIFT = 32
 
 # The places in `Rule.bulk`. Bytes below the lowest ordinary one, and the special ones, are taken one at a time.
 CASE_SHIFT, SPACE, KEEPS_PUNCTUATION, LOWEST_ORDINARY, FIRST_SPECIAL = range(5)
-SPECIALS = 6
+SPECIALS = 8
 
 
 class Character(NamedTuple):
@@ -59,8 +59,8 @@ class Character(NamedTuple):
 class Rule:
     """A table with an entry for each code point, filled in as the scanner meets them.
 
-    The scanner takes ASCII in bulk, so a rule must write letters and digits as they are or in lower case, and all
-    but a few other printable characters alike: either as they are, or as it writes a space.
+    The scanner takes ASCII in bulk, so a rule must write all but a few letters and digits as they are or in lower
+    case, and all but a few other printable characters alike: either as they are, or as it writes a space.
     """
 
     def __init__(self, describe: Callable[[str], Character], normalize: Callable[[str], str] | None = None) -> None:
@@ -92,7 +92,9 @@ def _bulk_settings(describe: Callable[[str], Character]) -> np.ndarray:
 
     def is_ordinary(character: str) -> bool:
         spelling = character.encode() if keeps_punctuation and character != " " else space
-        return character.isalnum() or describe(character)[:2] == (Kind.OTHER, spelling)
+        if character.isalnum():
+            return describe(character).spelling.isascii()
+        return describe(character)[:2] == (Kind.OTHER, spelling)
 
     special = [code for code in range(128) if not is_ordinary(chr(code))]
     printable = [code for code in special if code >= ord(" ")]

@@ -5,6 +5,7 @@ import unicodedata
 
 import regex
 
+from termvec.text.languages import ELIDING
 from termvec.text.rule import (
     CAPITAL,
     CASE_IGNORABLE,
@@ -24,7 +25,7 @@ _PATTERNS = {
     Kind.LINE_END: r"[\n\r]",
     Kind.PERIOD: r"\.",
     Kind.COMMA: r"[,٫٬]",
-    Kind.INFIX: r"['’ʼ´_׳״]",
+    Kind.INFIX: r"['’‘ʼ´`_·׳״]",
     Kind.EMOJI_JOINER: r"\u200d",
     Kind.WORD_JOINER: r"\u200c",
     Kind.OTHER: r"[\u200b©®™]",
@@ -32,7 +33,7 @@ _PATTERNS = {
     Kind.EMOJI_MODIFIER: r"[\p{Emoji_Modifier}\U000e0020-\U000e007f]",
     Kind.IGNORED: r"[\p{Default_Ignorable_Code_Point}ـ]",
     Kind.HALF_FLAG: r"\p{Regional_Indicator}",
-    Kind.EMOJI: r"\p{Extended_Pictographic}",
+    Kind.EMOJI: r"[\p{Extended_Pictographic}★☆]",
     Kind.MARK: r"\p{M}",
     Kind.DIGIT: r"\p{Nd}",
     Kind.PAIRED: r"(?=[\p{L}\p{Nl}])[\p{Han}\p{Hiragana}\p{Katakana}\p{Line_Break=SA}ー〆]",
@@ -41,7 +42,7 @@ _PATTERNS = {
 _KIND = regex.compile("|".join(f"(?P<{kind.name}>{pattern})" for kind, pattern in _PATTERNS.items()))
 
 # Full-width, half-width and styled forms, ligatures, and Arabic letters in positional shapes.
-_VARIANT = regex.compile(r"[\uff01-\uffee\ufb00-\ufdef\ufe70-\ufefc\U0001d400-\U0001d7ff]")
+_VARIANT = regex.compile(r"[µ\uff01-\uffee\ufb00-\ufdef\ufe70-\ufefc\U0001d400-\U0001d7ff]")
 _HALF_WIDTH_KANA = regex.compile(r"[\uff66-\uff9f]+")
 _MAY_COMPOSE = regex.compile(r"[\p{NFC_Quick_Check=Maybe}\uff9e\uff9f]")
 _ACCENT = regex.compile(r"[\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u05c7\u064b-\u0652\u0670]")
@@ -51,7 +52,7 @@ _LONG_RUN_OF_MARKS = regex.compile(r"\p{M}{30}(?=\p{M})")
 
 
 @functools.cache
-def word_rule(unit: str, lowercase: bool, strip_accents: bool, split_elisions: bool) -> Rule:
+def word_rule(unit: str, lowercase: bool, strip_accents: bool, language: str | None = None) -> Rule:
     """The rule for a unit: "word", "char", "char_wb", or "text", which changes spellings and cuts nothing."""
     space = b" " if unit in ("char", "text") else bytes([SEPARATOR])
 
@@ -60,10 +61,10 @@ def word_rule(unit: str, lowercase: bool, strip_accents: bool, split_elisions: b
         found = _KIND.match(plain)
         kind = Kind[found.lastgroup] if found and found.lastgroup else Kind.OTHER
         flags = _flags(character)
-        if kind == Kind.INFIX and plain in "’ʼ´":
+        if kind == Kind.INFIX and plain in "’‘ʼ´`":
             plain = "'"
         if lowercase:
-            plain = plain.replace("İ", "i").lower()
+            plain = plain.replace("I", "ı" if language == "turkish" else "i").replace("İ", "i").lower()
         if strip_accents:
             plain = _without_accents(plain)
         if "\ud800" <= character <= "\udfff":
@@ -77,11 +78,16 @@ def word_rule(unit: str, lowercase: bool, strip_accents: bool, split_elisions: b
             return Character(kind, space, flags)
         if unit != "word":
             return Character(Kind.OTHER, space if plain.isspace() else spell(plain, lambda part: part != " "), flags)
-        if kind == Kind.OTHER or (split_elisions and plain == "'"):
+        if kind == Kind.OTHER or (language in ELIDING and plain == "'"):
             return Character(Kind.OTHER, space, flags)
         return Character(kind, spell(plain, lambda part: part != " "), flags)
 
     return Rule(describe, _normalize)
+
+
+def is_pair_or_emoji(token: str) -> bool:
+    found = _KIND.match(token)
+    return found is not None and found.lastgroup in (Kind.PAIRED.name, Kind.EMOJI.name, Kind.HALF_FLAG.name)
 
 
 def _flags(character: str) -> int:
@@ -119,8 +125,8 @@ def _without_accents(text: str) -> str:
 
 
 def _normalize(text: str) -> str:
-    if len(text) > 2000:  # sorting marks takes quadratic time, so a joiner that the scanner ignores cuts long runs
-        text = _LONG_RUN_OF_MARKS.sub("\\g<0>\u034f", text)
     if "\uff9e" in text or "\uff9f" in text:
         text = _HALF_WIDTH_KANA.sub(lambda kana: unicodedata.normalize("NFKC", kana[0]), text)
-    return unicodedata.normalize("NFC", text)
+    if len(text) > 2000:  # sorting marks takes quadratic time, so a joiner that the scanner ignores cuts long runs
+        text = _LONG_RUN_OF_MARKS.sub("\\g<0>\u034f", text)
+    return unicodedata.normalize("NFC", text.replace("i\u0307", "i"))  # which is what str.lower makes of İ
