@@ -71,6 +71,7 @@ class FastText(Word2Vec):
         kept = words.counts * self._keeping_chances(words)
         layout = lay_out(ngrams, offsets, kept / kept.sum(), random)
 
+        self._check_room(layout.row_of.max() + len(used) + 3 * count)
         job = self._prepare(ids, words, epochs, layout.row_of.max() + 1)
         job.inputs.vectors[layout.row_of[:count]] = noise((count, self.vector_size), 1 / self.vector_size, random)
         losses = self._run(job, PerThread(lambda: SubwordLearner(job, layout)), random)

@@ -70,6 +70,7 @@ class GloVe(WordModel):
         self, ids: np.ndarray, words: TrainingWords, epochs: int, random: np.random.Generator
     ) -> tuple[np.ndarray, None, list[float]]:
         count, size = len(words.counts), self.vector_size
+        self._check_room(3 * count)
         group_count = min(1 << int(words.counts.sum() // SMALL_CORPUS).bit_length(), MOST_GROUPS)
         tiles = self._count(ids, words, group_count, random)
         groups = [self._initial_group(len(range(first, count, group_count)), random) for first in range(group_count)]

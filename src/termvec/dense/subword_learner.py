@@ -20,7 +20,8 @@ from termvec.text.stream import END
 
 BLOCK = 4096  # words
 LOOKAHEAD = 8  # rows
-MOST_MOVERS = 5.0
+CORRECTION = 0.3  # roughly the share of a word's error that training on it once removes
+MOST_CORRECTION = 1.5  # of a row's error in one block; past 2, the error would grow
 
 
 class Layout(NamedTuple):
@@ -50,9 +51,9 @@ def lay_out(ngrams: np.ndarray, offsets: np.ndarray, shares: np.ndarray, random:
     means.sum_duplicates()
 
     # The words of the blocks in training move a row unaware of each other. If many share it, it would overshoot.
-    chances = np.repeat(-np.expm1(-BLOCK * shares), np.diff(means.indptr))
-    movers = thread_count() * np.bincount(means.indices, chances)
-    dampings = (MOST_MOVERS / np.maximum(movers, MOST_MOVERS)).astype(np.float32)
+    corrections = np.repeat(-np.expm1(-CORRECTION * BLOCK * shares), np.diff(means.indptr))
+    summed = thread_count() * np.bincount(means.indices, corrections)
+    dampings = (MOST_CORRECTION / np.maximum(summed, MOST_CORRECTION)).astype(np.float32)
     return Layout(row_of, sparse_rows(means), dampings[means.indices])
 
 

@@ -90,6 +90,7 @@ class Word2Vec(WordModel):
     def _train(
         self, ids: np.ndarray, words: TrainingWords, epochs: int, random: np.random.Generator
     ) -> tuple[np.ndarray, Subwords | None, list[float]]:
+        self._check_room(3 * len(words.counts))
         job = self._prepare(ids, words, epochs, len(words.counts))
         job.inputs.vectors[:] = noise(job.inputs.vectors.shape, 1 / self.vector_size, random)
         losses = self._run(job, PerThread(lambda: Learner(job)), random)

@@ -14,6 +14,7 @@ from termvec.dense.training_words import TrainingWords, choose_words
 from termvec.dense.word_vectors import WordVectors
 from termvec.runtime.arrays import kernel_array
 from termvec.runtime.errors import InputError, check_integer
+from termvec.runtime.memory import available_memory
 from termvec.runtime.state import State, require
 from termvec.runtime.threads import thread_count, threads
 from termvec.text.analyzer import Analyzer
@@ -84,6 +85,14 @@ class WordModel(TransformerMixin, BaseEstimator):
             return USUAL_EPOCHS
         return min(math.ceil(TOKENS_TO_SEE / words.counts.sum()), self._most_auto_epochs)
 
+    def _check_room(self, vectors: int) -> None:
+        needed, free = 4 * int(vectors) * int(self.vector_size), available_memory()
+        if needed > free:
+            raise InputError(
+                f"Training needs {needed / 1e9:,.1f} GB for its vectors, and {free / 1e9:,.1f} GB is free. "
+                "Lower vector_size or raise min_count."
+            )
+
     def _train(
         self, ids: np.ndarray, words: TrainingWords, epochs: int, random: np.random.Generator
     ) -> tuple[np.ndarray, Subwords | None, list[float]]:
@@ -124,6 +133,6 @@ def check_number(name: str, value: Any, lowest: float, highest: float = math.inf
 
 def no_pairs_error() -> InputError:
     return InputError(
-        "No sentence holds two of the words being trained, so there is nothing to learn from. "
-        "Give whole sentences or documents rather than single words, or lower min_count."
+        "No sentence holds two words once rare and skipped ones are taken out, so there is nothing to learn from. "
+        "Give whole sentences rather than single words, or keep more words with a lower min_count or with sample=0."
     )
