@@ -3,8 +3,11 @@
 It makes its own text, and needs about 10 GB of memory (for the run without a budget) and 15 GB of temporary disk.
 """
 
+import contextlib
+import io
 import multiprocessing
 import shutil
+import statistics
 import tempfile
 import time
 from collections import Counter
@@ -64,9 +67,9 @@ def run(data):
 def _budget_rows(files, folder):
     tenth = files[: PARTS // 10]
     memory_seconds, memory_peak, expected, fit_seconds = _in_new_process(_in_memory, files, folder)
-    seconds, peak, actual = _in_new_process(_under_budget, files, folder, 1)
+    seconds, peak, actual = _in_new_process(_under_budget, files, folder)
     assert actual == expected
-    small_seconds, *_ = _in_new_process(_under_budget, tenth, folder, 3)
+    small_seconds = statistics.median(_in_new_process(_under_budget, tenth, folder)[0] for _ in range(3))
     check = f"same terms and values; {fit_seconds / seconds:.0%} of the speed of `fit_transform` alone"
     yield Row(f"{WORK}, `--max-memory 1GB`", "1 GB", "termvec in memory", memory_seconds, seconds, check)
     yield Row("The same, peak resident memory", "1 GB", "termvec in memory", memory_peak, peak, unit="MB")
@@ -92,14 +95,16 @@ def _in_memory(files, folder):
     return seconds, resident_megabytes(), _digest_and_remove(folder / "X.npz"), fit_seconds
 
 
-def _under_budget(files, folder, runs):
+def _under_budget(files, folder):
     def work(files):
-        seconds, status = timed(lambda: main(["vectorize", *map(str, files), *FLAGS, "-o", str(folder / "X.npz")]), 1)
-        assert status == 0
+        command = ["vectorize", *map(str, files), *FLAGS, "-o", str(folder / "X.npz")]
+        with contextlib.redirect_stderr(io.StringIO()) as messages:
+            seconds, status = timed(lambda: main(command), runs=1)
+        assert status == 0, messages.getvalue()
         return seconds, resident_megabytes(), _digest_and_remove(folder / "X.npz")
 
     work([folder / "small.parquet"])
-    return min(work(files) for _ in range(runs))
+    return work(files)
 
 
 def _digest_and_remove(output):

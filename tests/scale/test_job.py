@@ -1,5 +1,6 @@
 import errno
 import os
+import re
 from pathlib import Path
 
 import numpy as np
@@ -84,7 +85,10 @@ def test_refusals_write_nothing(parts, run, arguments, message):
 
 @pytest.mark.parametrize(
     ("fault", "status", "message"),
-    [(OSError(errno.ENOSPC, "No space left on device"), 1, "X.npz: No space left"), (KeyboardInterrupt(), 130, "")],
+    [
+        (OSError(errno.ENOSPC, "No space left on device"), 1, "txt: No space left|X.npz: No space left"),
+        (KeyboardInterrupt(), 130, "Interrupted"),
+    ],
 )
 @pytest.mark.parametrize("step", ["write_matrix", "one_a_line"])
 def test_a_fault_while_writing_keeps_the_earlier_output(parts, run, monkeypatch, fault, status, message, step):
@@ -99,7 +103,7 @@ def test_a_fault_while_writing_keeps_the_earlier_output(parts, run, monkeypatch,
 
     monkeypatch.setattr(writing, step, fail)
     err = run("vectorize", parts, *PRUNED, "-o", "X.npz", "--save", "m.tv", "--max-memory", "1GB", status=status).err
-    assert (message if step == "write_matrix" else message[7:]) in err
+    assert re.search(message, err)
     assert files_here() == before
 
 

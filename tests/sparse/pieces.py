@@ -15,6 +15,7 @@ OPTIONS = [
     {"unit": "char", "ngram_range": (2, 5), "min_df": 2, "weighting": "binary"},
     {"unit": "char_wb", "ngram_range": (3, 4), "min_df": 2, "weighting": "bm25"},
     {"n_features": 97, "ngram_range": (1, 2)},
+    {"n_features": 2**17, "weighting": "bm25"},
     {"n_features": 97, "weighting": "count"},
     {"vocabulary": ["w2", "unseen", "w1 w1", "é3"], "ngram_range": (1, 2), "weighting": "bm25"},
 ]

@@ -70,13 +70,13 @@ def embed(
         raise InputError(f"{model} is already trained. Leave out {', '.join(flags)}, or --model.")
 
     if model:
-        wv, loss = load_word_vectors(model), []
+        drawn = wv = load_word_vectors(model)
         documents = source.read(files).texts
         documents = analysis.corpus(documents) if analysis.given() else documents
     else:
-        result = word_model(**training.given())
+        drawn = result = word_model(**training.given())
         documents = read_corpus(source.reader(files), analysis, max_memory)
-        wv, loss = result.fit(documents).wv, [float(each) for each in result.loss_]
+        wv, loss = result.fit(documents).wv, result.loss_
         say(
             f"Trained {len(wv):,} words in {wv.vector_size} dimensions; loss went from {loss[0]:.3g} to {loss[-1]:.3g}."
         )
@@ -92,7 +92,5 @@ def embed(
             tv.save(result, output)
         say(f"Wrote {output}.")
     if report:
-        word_map = wv.map()
-        word_map.loss = loss
-        tv.Report(word_map).write(report)
+        tv.Report(drawn).write(report)
         say(f"Wrote {report}.")

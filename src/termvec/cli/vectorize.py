@@ -45,7 +45,9 @@ def vectorize(
     if replaces_shards and needs_all:
         raise InputError(f"{output} is a folder of shards, and {needs_all} writes one file. Choose another name.")
     if replaces_shards or (rows := scaling.rows(reader, vectorizer, needs_all)) is None:
-        written = _stream(scaling.job(reader), vectorizer, None if model else analysis, output)
+        if not model:
+            vectorizer.set_params(analyzer=analysis.analyzer())
+        written = _stream(scaling.job(reader), vectorizer, not model, output)
     else:
         X = vectorizer.transform(rows.texts) if model else vectorizer.fit_transform(analysis.corpus(rows.texts))
         if reduce is not None:
@@ -58,16 +60,18 @@ def vectorize(
         say(f"Wrote the model to {save}.")
 
 
-def _stream(job: Any, vectorizer: Any, fit_with: Analysis | None, output: Path | None) -> Any:
+def _stream(job: Any, vectorizer: Any, fits: bool, output: Path | None) -> Any:
     written = None
-    if fit_with is None:
-        if output is None:
+    try:
+        if output is not None:
+            written = (job.fit_transform if fits else job.transform)(vectorizer, output)
+        elif fits:
+            job.fit(vectorizer)
+        else:
             return None
-        written = job.transform(vectorizer, output)
-    elif output is None:
-        job.fit(vectorizer.set_params(analyzer=fit_with.analyzer()))
-    else:
-        written = job.fit_transform(vectorizer.set_params(analyzer=fit_with.analyzer()), output)
+    except KeyboardInterrupt:
+        say("Interrupted. The unfinished output and the temporary files are removed.")
+        raise
     say(job.summary())
     return written
 

@@ -4,9 +4,11 @@ import contextlib
 import logging
 import os
 import pickle
+import signal
 import threading
 import uuid
 from collections.abc import Callable, Iterable, Iterator
+from multiprocessing import resource_tracker
 from pathlib import Path
 from typing import Any
 
@@ -53,22 +55,34 @@ def connected(client: Any) -> Iterator[Any]:
 def local_cluster(workers: int) -> Iterator[Any]:
     """A client of new one-thread worker processes. They listen on loopback only, and serve no web page."""
     dask, distributed = import_extra("dask", "dask"), import_extra("distributed", "dask")
-    with temporary_folder() as folder:
-        settings: dict[str, Any] = {f"distributed.{node}.http.routes": [] for node in ("scheduler", "worker")}
-        settings |= {"temporary-directory": str(folder), "distributed.worker.profile.enabled": False}
-        with (
-            dask.config.set(settings),
-            distributed.LocalCluster(
+    with temporary_folder() as folder, contextlib.ExitStack() as stack:
+        no_pages = {f"distributed.{node}.http.routes": () for node in ("scheduler", "worker")}
+        stack.enter_context(dask.config.set(no_pages, temporary_directory=str(folder)))
+        with _shielded_from_ctrl_c():
+            cluster = distributed.LocalCluster(
                 n_workers=workers,
                 threads_per_worker=1,
                 host=LOOPBACK,
                 dashboard_address=None,
                 scheduler_kwargs={"dashboard_address": f"{LOOPBACK}:0"},  # where its HTTP server idles, with no routes
                 silence_logs=logging.CRITICAL,
-            ) as cluster,
-            distributed.Client(cluster, set_as_default=False) as client,
-        ):
-            yield client
+            )
+            stack.enter_context(cluster)
+        yield stack.enter_context(distributed.Client(cluster, set_as_default=False))
+
+
+@contextlib.contextmanager
+def _shielded_from_ctrl_c() -> Iterator[None]:
+    """Workers started in the block leave Ctrl-C to this process, which stops them without a traceback from each."""
+    if not hasattr(signal, "pthread_sigmask"):
+        yield
+        return
+    resource_tracker.ensure_running()  # now, as starting it would lift the mask
+    earlier = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, earlier)
 
 
 class DaskExecutor(Executor):

@@ -82,8 +82,10 @@ class Job:
         That is .npz, .mtx, .svm or .parquet. The terms and any labels go beside it, to NAME.terms.txt and
         NAME.labels.txt. `read_matrix` and `read_shards` read the folder back.
         """
-        with self._writer(output) as writer, self._executor(model, output, most_tasks=1) as executor:
-            grams = model._fitted.grams if isinstance(model, Vectorizer) else _COSTLY
+        grams, tasks = (
+            (model._fitted.grams, most_tasks(model.analyzer_)) if isinstance(model, Vectorizer) else (_COSTLY, 1)
+        )
+        with self._writer(output) as writer, self._executor(model, output, tasks) as executor:
             parts = numbered(self._parts(batch_bytes(executor.task_memory, grams)))
             written = executor.map(_transform_part, parts, model, writer, description="Transforming")
             if not (shards := list(chain.from_iterable(written))):
@@ -120,7 +122,7 @@ class Job:
         if not isinstance(vectorizer, Vectorizer):
             raise InputTypeError(f"Only a termvec.Vectorizer is fitted in shards; got a {type(vectorizer).__name__}.")
         learner = vectorizer._learner(self.source)
-        with self._executor(vectorizer, output, most_tasks(learner)) as executor:
+        with self._executor(vectorizer, output, most_tasks(learner.analyzer)) as executor:
             parts = self._parts(batch_bytes(executor.task_memory, learner.grams))
             fit = ShardedFit(learner, parts, executor, transforms=output is not None)
             vectorizer._become(fit.model)
@@ -128,13 +130,13 @@ class Job:
             yield fit
 
     @contextlib.contextmanager
-    def _executor(self, model: Any, output: PathLike | None, most_tasks: int | None = None) -> Iterator[Executor]:
+    def _executor(self, model: Any, output: PathLike | None, tasks: int | None = None) -> Iterator[Executor]:
         memory, parent = self.memory, self.temp_dir
         if memory is None and getattr(model, "max_memory", None) is not None:
             memory = budget_bytes(model.max_memory)
         if self.client is None:
             with temporary_folder(parent) as folder:
-                yield Executor(folder, memory or default_budget(), most_tasks)
+                yield Executor(folder, memory or default_budget(), tasks)
             return
         if parent is None and self.client != LOCAL:
             parent = Path.cwd() if output is None else Path(output).expanduser().parent

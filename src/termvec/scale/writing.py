@@ -65,6 +65,8 @@ class ShardWriter:
             for kind, pieces in lists.items():
                 with stack.enter_context(atomic_write(beside(self.output, kind))).open("wb") as file:
                     file.writelines(pieces)
+                    file.flush()
+                    os.fsync(file.fileno())  # so that nothing slow comes between the new matrix and its new terms
             self._put_in_place(folder)
         paths = [self.output, *(beside(self.output, kind) for kind in lists)]
         values = None if values is None else sum(shard.values or 0 for shard in shards)

@@ -14,6 +14,7 @@ from termvec.sparse.learner import Learner
 from termvec.sparse.matrix import csr
 from termvec.sparse.sharded_fit import ShardedFit
 from termvec.sparse.shards import Batch
+from termvec.text.analyzer import Analyzer
 from termvec.text.batches import batches_of
 
 SMALLEST_BATCH, LARGEST_BATCH = 1 << 15, 1 << 25  # bytes; the largest still keeps Ctrl-C prompt
@@ -30,15 +31,15 @@ def batch_bytes(task_memory: int, grams: Grams) -> int:
     return min(max(int(task_memory * _WORK_SHARE) // memory_per_byte(grams), SMALLEST_BATCH), LARGEST_BATCH)
 
 
-def most_tasks(learner: Learner) -> int | None:
+def most_tasks(analyzer: Analyzer) -> int | None:
     """A user's tokenizer need not be safe to call from several threads."""
-    return 1 if callable(learner.analyzer.tokenizer) else None
+    return 1 if callable(analyzer.tokenizer) else None
 
 
 def fit_within(learner: Learner, documents: Any, transforms: bool, max_memory: Any) -> tuple[FittedVectorizer, Any]:
     """As `learner.fit`, which is what it calls for documents that make only one batch."""
     with temporary_folder() as folder:
-        executor = Executor(folder, budget_bytes(max_memory), most_tasks(learner))
+        executor = Executor(folder, budget_bytes(max_memory), most_tasks(learner.analyzer))
         batches = batches_of(documents, batch_bytes(executor.task_memory, learner.grams))
         ahead = list(islice(batches, 2))
         if len(ahead) < 2:

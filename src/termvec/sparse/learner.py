@@ -11,18 +11,20 @@ from termvec.sparse import options
 from termvec.sparse.bags import BagSource
 from termvec.sparse.fitted import FittedVectorizer, Statistics
 from termvec.sparse.grams import Grams
-from termvec.sparse.hashing import hashed_bags
 from termvec.sparse.learning import NoTermsError, learn_vocabulary
+from termvec.sparse.matrix import build_matrix
 from termvec.sparse.selection import Selection
 from termvec.sparse.tally import Totals
 from termvec.sparse.term_table import TermTable
 from termvec.sparse.vocabulary import Vocabulary
+from termvec.sparse.weighting import Weighting
 from termvec.text.analyzer import Analyzer
 from termvec.text.corpus import sorted_tokens
 from termvec.text.stream import GAP, TokenStream
 from termvec.text.strings import Strings
 
 MAX_DOCUMENTS = 2**31 - 1
+_COLUMNS_PER_ENTRY = 4  # with more columns than this, sorting a piece's entries is less work than a table of them all
 
 
 class Extent(NamedTuple):
@@ -82,10 +84,19 @@ class Learner:
 
     def count(self, stream: TokenStream) -> TermTable:
         """Every term in one piece of the documents: spelled, or by column number where the columns are fixed."""
-        try:
-            return self.table_of(*self._learn(stream, Selection())[:2])
-        except NoTermsError:
+        if self.learns_terms:
+            try:
+                return self.table_of(*learn_vocabulary(stream, self.grams, Selection())[:2])
+            except NoTermsError:
+                return TermTable.empty()
+        if not (columns := self._tallied_columns):
             return TermTable.empty()
+        bags = self.unfitted().bags(stream)
+        if columns < _COLUMNS_PER_ENTRY * bags.bound:
+            return self.table_of(self.vocabulary, bags.tally(columns))
+        counts = build_matrix(bags, columns, np.dtype(np.int32), Weighting())
+        keys, places, df = np.unique(counts.indices.astype(np.int64), return_inverse=True, return_counts=True)
+        return TermTable(keys, Totals(np.bincount(places, counts.data).astype(np.int64), df.astype(np.int32)))
 
     def table_of(self, vocabulary: Vocabulary | None, totals: Totals | None) -> TermTable:
         if totals is None:
@@ -135,10 +146,7 @@ class Learner:
     def _learn(self, stream: TokenStream, selection: Selection) -> tuple[Vocabulary | None, Totals | None, BagSource]:
         if self.learns_terms:
             return learn_vocabulary(stream, self.grams, selection)
-        if self.vocabulary is None:
-            bags = hashed_bags(stream, self.grams, self.options.n_features)
-        else:
-            bags = self.vocabulary.bags(stream, self.grams)
+        bags = self.unfitted().bags(stream)
         return self.vocabulary, bags.tally(self._tallied_columns) if self._tallied_columns else None, bags
 
     def _no_terms_error(self, extent: Extent) -> InputError:
