@@ -81,9 +81,11 @@ def test_loss_is_each_epochs_own_and_falls(model):
     assert 0 < losses[-1] < 0.8 * losses[0]
 
 
-def test_transform_is_the_mean_vector_under_the_corpus_analyzer(model):
+def test_transform_is_a_weighted_mean_under_the_corpus_analyzer(model):
     model.fit(tv.Corpus(SENTENCES, tv.Analyzer("english", stem=True)))
-    assert np.allclose(model.transform(["Cats, dogs"]), (model.wv["cat"] + model.wv["dog"]) / 2, atol=1e-6)
+    weights = 1 / (0.001 + np.array([3, 1]) / model.wv.counts.sum())  # "cat" occurs three times, and "pet" once
+    expected = np.average([model.wv["cat"], model.wv["pet"]], axis=0, weights=weights)
+    assert np.allclose(model.transform(["Cats, pets"]), expected, atol=1e-5)
     assert model.fit_transform(iter(SENTENCES)).shape == (12, len(model.get_feature_names_out())) == (12, 15)
 
 
@@ -126,6 +128,11 @@ def test_bad_input_is_named_and_leaves_the_model_unfitted(model, documents, opti
 
 
 def test_vectors_that_cannot_fit_in_memory_are_refused(model, monkeypatch):
-    monkeypatch.setattr("termvec.dense.word_model.available_memory", lambda: 1000)
+    monkeypatch.setattr("termvec.runtime.memory.available_memory", lambda: 10**8)
     with pytest.raises(InputError, match="Lower vector_size"):
-        model.fit(SENTENCES)
+        model.set_params(vector_size=10_000).fit([list(map(str, range(5000)))])
+
+
+def test_a_corpus_on_disk_trains_the_same_vectors(model):
+    on_disk = tv.Corpus(SENTENCES * 3, max_memory="1GB")
+    assert np.array_equal(clone(model).fit(on_disk).wv.vectors, model.fit(SENTENCES * 3).wv.vectors)

@@ -25,7 +25,7 @@ GROUP = 5  # negatives in a tile
 HALF = FLOAT_LANES // 2  # a tile's lanes: a pair's target, its negatives and two unused; then the other pair's
 
 _LANE = np.tile(np.arange(HALF, dtype=np.float32), 2)
-_IS_FIRST_PAIR = np.repeat(np.float32([1, 0]), HALF)
+_IS_FIRST_PAIR = np.repeat(np.array([1, 0], np.float32), HALF)
 
 
 class Batch(NamedTuple):

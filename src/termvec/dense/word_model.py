@@ -12,9 +12,10 @@ from termvec.dense.document_embedder import DocumentEmbedder
 from termvec.dense.subwords import Subwords
 from termvec.dense.training_words import TrainingWords, choose_words
 from termvec.dense.word_vectors import WordVectors
+from termvec.linalg.estimator import seed_of
 from termvec.runtime.arrays import kernel_array
 from termvec.runtime.errors import InputError, check_integer
-from termvec.runtime.memory import available_memory
+from termvec.runtime.memory import check_memory
 from termvec.runtime.state import State, require
 from termvec.runtime.threads import thread_count, threads
 from termvec.text.analyzer import Analyzer
@@ -42,10 +43,10 @@ class WordModel(TransformerMixin, BaseEstimator):
     def fit(self, documents: Any, y: Any = None) -> Self:
         """Train from scratch on strings, lists of tokens or a `Corpus`. `y` is ignored."""
         self._check_parameters()
+        random = np.random.default_rng(seed_of(self.random_state))
         corpus = as_corpus(documents, self.analyzer)
         words = choose_words(corpus.tokens, None if self.min_count == "auto" else int(self.min_count))
         epochs = self._choose_epochs(words)
-        random = np.random.default_rng(self.random_state)
         with threads(1 if words.is_small else thread_count()):
             vectors, subwords, losses = self._train(kernel_array(corpus.tokens.ids), words, epochs, random)
         self.wv = WordVectors(words.words, vectors, counts=words.counts, subwords=subwords, analyzer=corpus.analyzer)
@@ -54,7 +55,7 @@ class WordModel(TransformerMixin, BaseEstimator):
         return self
 
     def transform(self, documents: Any) -> np.ndarray:
-        """The mean of each document's word vectors. `DocumentEmbedder(model.wv)` has other kinds of pooling."""
+        """Each document's mean word vector, with frequent words weighing less. `DocumentEmbedder` has other ways."""
         return self._embedder().transform(documents)
 
     def fit_transform(self, documents: Any, y: Any = None) -> np.ndarray:
@@ -66,7 +67,7 @@ class WordModel(TransformerMixin, BaseEstimator):
 
     def _embedder(self) -> DocumentEmbedder:
         check_is_fitted(self)
-        return DocumentEmbedder(self.wv)
+        return DocumentEmbedder(self.wv, "frequency")
 
     def _check_parameters(self) -> None:
         check_integer("vector_size", self.vector_size, 1, MAX_VECTOR_SIZE)
@@ -75,8 +76,6 @@ class WordModel(TransformerMixin, BaseEstimator):
             check_integer('min_count, unless "auto",', self.min_count, 0)
         if self.epochs != "auto":
             check_integer('epochs, unless "auto",', self.epochs, 1, MAX_EPOCHS)
-        if not isinstance(self.random_state, np.random.RandomState | np.random.Generator | None):
-            check_integer("random_state", self.random_state, 0)
 
     def _choose_epochs(self, words: TrainingWords) -> int:
         if self.epochs != "auto":
@@ -86,12 +85,7 @@ class WordModel(TransformerMixin, BaseEstimator):
         return min(math.ceil(TOKENS_TO_SEE / words.counts.sum()), self._most_auto_epochs)
 
     def _check_room(self, vectors: int) -> None:
-        needed, free = 4 * int(vectors) * int(self.vector_size), available_memory()
-        if needed > free:
-            raise InputError(
-                f"Training needs {needed / 1e9:,.1f} GB for its vectors, and {free / 1e9:,.1f} GB is free. "
-                "Lower vector_size or raise min_count."
-            )
+        check_memory(4 * int(vectors) * int(self.vector_size), "The vectors", "Lower vector_size or raise min_count.")
 
     def _train(
         self, ids: np.ndarray, words: TrainingWords, epochs: int, random: np.random.Generator
