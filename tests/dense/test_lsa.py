@@ -114,3 +114,9 @@ def test_transform_needs_fitting():
 
 def test_follows_scikit_learns_conventions():
     check_estimator(tv.LSA(1), on_skip=None)
+
+
+def test_text_is_refused_without_being_printed():
+    with pytest.raises(InputError, match="Vectorizer makes from text") as refusal:
+        tv.LSA(1).fit(["a private letter [1].", "another"])
+    assert "private" not in str(refusal.value) and "another" not in str(refusal.value)

@@ -149,3 +149,9 @@ def test_the_map_keeps_neighbours_together():
     assert np.array_equal(groups[nearest], groups)
     for count in (1, 2, 3):
         assert np.isfinite(tv.WordVectors(list("abc"), np.eye(3)).map(count).table["x"]).sum() == count
+
+
+@pytest.mark.parametrize("term", [3, ("cat", 0.5), np.ones(3), np.array([1, np.nan])])
+def test_a_query_is_made_of_words_and_vectors(term):
+    with pytest.raises(InputError, match="Give a word or 2 finite numbers"):
+        tv.WordVectors(["cat", "dog"], np.eye(2)).most_similar([term])

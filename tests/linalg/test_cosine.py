@@ -4,7 +4,7 @@ from scipy import sparse
 from sklearn.metrics.pairwise import cosine_similarity
 
 import termvec as tv
-from termvec.linalg import cosine, dense_search, hits, sparse_search
+from termvec.linalg import copies, cosine, dense_search, hits, sparse_search
 from termvec.linalg.prefix_join import PrefixJoin
 from termvec.runtime.errors import InputError
 
@@ -57,6 +57,21 @@ def test_top_k_equals_brute_force(seed, form, small_pieces):
     Y = zipf_rows(rng, rng.integers(1, 400), **shape) if seed % 2 else None
     k, threshold = [1, 3, 20, None, 1000][seed % 5], rng.choice([0, 0, 0, 0.3, 0.8, 1, -0.2, -1])
     assert_best(tv.top_k(form(X), Y if Y is None else form(Y), k, threshold), X, Y, k, threshold)
+
+
+@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize(("k", "threshold", "within"), [(1, 0, True), (3, 0.8, True), (2, -1, True), (2, 0, False)])
+def test_leaving_out_surplus_copies_changes_nothing(form, k, threshold, within, monkeypatch):
+    rng = np.random.default_rng(0)
+    X = form(zipf_rows(rng, 30)[rng.integers(0, 30, 300)])
+    Y = None if within else X[::-1]
+    expected = tv.top_k(X, Y, k, threshold)
+    for module in (copies, cosine):
+        monkeypatch.setattr(module, "FEW_COPIES", 2)
+    assert len(copies.surplus_copies(cosine.as_matrix(X), k + 1)) > 100
+    found = tv.top_k(X, Y, k, threshold)
+    assert found.indices.tolist() == expected.indices.tolist() and found.indptr.tolist() == expected.indptr.tolist()
+    np.testing.assert_allclose(found.data, expected.data, atol=1e-6)
 
 
 @pytest.mark.parametrize("seed", range(12))

@@ -14,6 +14,7 @@ from termvec.dense.vector_files.writing import write_vectors
 from termvec.dense.word_list import UnknownWordError, WordList
 from termvec.linalg.dense_search import dense_top_k
 from termvec.linalg.matrices import as_matrix, unit_rows
+from termvec.linalg.sketch import Sketch
 from termvec.runtime.errors import InputError, InputTypeError, check_choice, check_integer
 from termvec.runtime.state import State, require
 from termvec.tables.paths import PathLike
@@ -197,6 +198,10 @@ class WordVectors:
         return unit_rows(self._table) if self._rows is None else unit_rows(self._table)[self._rows]
 
     @cached_property
+    def _sketch(self) -> Sketch:
+        return Sketch(self._unit)
+
+    @cached_property
     def _unshared(self) -> np.ndarray:
         return self._table[self._rows]
 
@@ -213,9 +218,23 @@ class WordVectors:
         rows[missing[~built.any(axis=1)]] = -1
         return rows, table
 
+    def _shares_of(self, tokens: Strings) -> np.ndarray:
+        """Each token's share of the training text."""
+        if self.counts is None:
+            raise InputError('These vectors came without word counts. Use "sif" pooling, fitted on your documents.')
+        places = self._list.find(tokens)
+        return np.where(places < 0, 0, self.counts[places] / self._total_count)
+
+    @cached_property
+    def _total_count(self) -> int:
+        return 1 if self.counts is None else max(int(self.counts.sum()), 1)
+
     def _vector(self, term: Term) -> np.ndarray:
         if not isinstance(term, str):
-            return as_matrix(np.asarray(term)[None], "The vector", self.vector_size)[0]
+            try:
+                return as_matrix([term], columns=self.vector_size)[0]
+            except InputError:
+                raise InputError(f"Give a word or {self.vector_size} finite numbers; got {term!r:.60}.") from None
         vector = self[term]
         if term not in self and not vector.any():
             raise UnknownWordError(term, self._list)  # none of its n-grams was ever seen
@@ -234,13 +253,18 @@ class WordVectors:
         ]
         if not all(signed):
             raise InputError("A query is empty. Give at least one word or vector.")
+        is_repeat = "_unit" in vars(self)
         queries = np.zeros((len(signed), self.vector_size), np.float32)
         own_rows = np.full((len(signed), max(map(len, signed), default=0)), -1)
         for query, terms in enumerate(signed):
             for place, (term, sign) in enumerate(terms):
                 row = own_rows[query, place] = self._list.place_of.get(term, -1) if isinstance(term, str) else -1
                 queries[query] += sign * (self._unit[row] if row >= 0 else unit_rows(self._vector(term)[None])[0])
-        rows, scores = dense_top_k(unit_rows(queries), self._unit[:restrict_vocab], topn + own_rows.shape[1])
+        queries, k = unit_rows(queries), topn + own_rows.shape[1]
+        if len(queries) == 1 and is_repeat:  # one call alone would not repay the making of the sketch
+            rows, scores = self._sketch.search(queries, k, restrict_vocab)
+        else:
+            rows, scores = dense_top_k(queries, self._unit[:restrict_vocab], k)
         is_kept = (rows[:, :, None] != own_rows[:, None, :]).all(axis=2) & queries.any(axis=1, keepdims=True)
         is_kept &= is_kept.cumsum(axis=1) <= topn
         return np.nonzero(is_kept)[0], rows[is_kept], scores[is_kept]
@@ -249,7 +273,7 @@ class WordVectors:
         return self
 
     def __getstate__(self) -> State:
-        return {name: value for name, value in vars(self).items() if name not in ("_unit", "_unshared")}
+        return {name: value for name, value in vars(self).items() if name not in ("_unit", "_sketch", "_unshared")}
 
     def _to_state(self) -> State:
         state = {name: getattr(self, name) for name in ("counts", "subwords", "analyzer")}

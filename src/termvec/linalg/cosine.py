@@ -7,7 +7,8 @@ import numpy as np
 from scipy import sparse
 
 from termvec.linalg.blas import one_blas_thread
-from termvec.linalg.dense_search import ROUNDING, search_dense
+from termvec.linalg.copies import FEW_COPIES, surplus_copies
+from termvec.linalg.dense_search import ROUNDING, rounding_error, search_dense
 from termvec.linalg.hits import ABOVE_ZERO, NO_ROW, Hits
 from termvec.linalg.matrices import Matrix, SparseRows, as_matrix, row_norms, sparse_rows, unit_rows
 from termvec.linalg.postings import Postings
@@ -22,6 +23,7 @@ TOLERANCE = 4 * ROUNDING  # rows are rounded to float32, so a cosine this far be
 JOIN_FROM_THRESHOLD = 0.45
 JOIN_FROM_QUERIES = 200
 ROWS_PER_TASK = 512
+DENSE_COLUMNS = 96
 
 
 def top_k(X: Any, Y: Any = None, k: int | None = 10, threshold: float = 0.0) -> Any:
@@ -90,7 +92,13 @@ def best_cosines(X: Any, Y: Any, k: int | None, threshold: float) -> tuple[Hits,
         return Hits.none(count), n_rows
     left_out = np.arange(count) if Y is None else np.full(count, NO_ROW)
     search = search_dense if isinstance(rows, np.ndarray) else _search_sparse
-    return search(queries, rows, min(int(k or n_rows), n_rows), _floor(threshold), left_out, "Comparing"), n_rows
+    k, floor = min(int(k or n_rows), n_rows), _floor(threshold)
+    if min(count, n_rows - k) <= FEW_COPIES or not len(surplus := surplus_copies(rows, k + (Y is None))):
+        return search(queries, rows, k, floor, left_out, "Comparing"), n_rows
+    kept, places = np.delete(np.arange(n_rows), surplus), np.full(n_rows, NO_ROW)
+    places[kept] = np.arange(len(kept))
+    hits = search(queries, rows[kept], k, floor, places if Y is None else left_out, "Comparing")
+    return hits.renumbered(kept), n_rows
 
 
 def _floor(threshold: float) -> float:
@@ -122,7 +130,7 @@ def _without_empty_columns(matrices: list[Matrix]) -> list[Matrix]:
 
 def _searcher(rows: SparseRows, width: int) -> SparseSearch:
     postings = Postings.of(rows, width)
-    return SparseSearch(postings.lists, np.ones(postings.n_rows, bool))
+    return SparseSearch(postings.lists, np.ones(postings.n_rows, bool), DENSE_COLUMNS)
 
 
 def _search_sparse(X: Matrix, Y: Matrix, k: int, floor: float, left_out: np.ndarray, description: str) -> Hits:
@@ -132,8 +140,7 @@ def _search_sparse(X: Matrix, Y: Matrix, k: int, floor: float, left_out: np.ndar
         join = PrefixJoin(queries, rows, width, floor)
         if join.is_quicker_than_scanning():
             return join.search(k, left_out, description)
-    # A float32 sum of n terms is off by at most n roundings, so the scan looks that much lower at first.
-    error = (int(np.diff(queries.indptr).max()) + 2) * ROUNDING
+    error = rounding_error(int(np.diff(queries.indptr).max()))  # the scan looks this much lower at first
     lowered = floor - error if floor < 0 else max(floor - error, ABOVE_ZERO)
     hits = _searcher(rows, width).search(queries, k, lowered, left_out, description)
     return rescore_edges(hits, queries, rows, width, floor, error)

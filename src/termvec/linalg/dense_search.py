@@ -21,6 +21,11 @@ FEW_QUERIES = 32  # up to this many make one task, which BLAS shares among its o
 ROUNDING = 2.0**-24
 
 
+def rounding_error(terms: int) -> float:
+    """The most that a dot product of unit rows can be off, when this many terms are summed in float32."""
+    return (terms + 2) * ROUNDING
+
+
 def dense_top_k(queries: np.ndarray, rows: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
     """Each query's `min(k, len(rows))` best rows and their scores, best first, as two matrices.
 
@@ -63,10 +68,11 @@ def _search_best(
     tiles = tiles or _tiles(queries, rows)
     heaps, sizes = np.empty((len(queries), k), np.int64), np.zeros(len(queries), np.int64)
     buffer = np.empty(len(queries) * min(tiles.step, len(rows)) + FLOAT_LANES, np.float32)
+    error = np.float32(rounding_error(rows.shape[1]))
     for start in tiles:
         tile = rows[start : start + tiles.step]
         np.matmul(queries, tile.T, out=buffer[: len(queries) * len(tile)].reshape(len(queries), len(tile)))
-        _offer_tile(queries, tile, buffer, start, np.float32(floor), left_out, heaps, sizes)
+        offer_tile(queries, tile, buffer, error, start, np.float32(floor), left_out, heaps, sizes)
     return sizes, heaps[np.arange(k) < sizes[:, None]]
 
 
@@ -87,18 +93,18 @@ def _tiles(queries: np.ndarray, rows: np.ndarray) -> range:
 
 
 @kernel
-def _offer_tile(
+def offer_tile(
     queries: np.ndarray,
     tile: np.ndarray,
     estimates: np.ndarray,
+    error: float,
     first_row: int,
     floor: float,
     left_out: np.ndarray,
     heaps: np.ndarray,
     sizes: np.ndarray,
 ) -> None:
-    """`estimates` is `queries @ tile.T`, flattened, with a vector's room after it."""
-    error = np.float32((queries.shape[1] + 2) * ROUNDING)  # the most that a float32 sum of unit rows can be off
+    """`estimates` is `queries @ tile.T` to within `error`, flattened, with a vector's room after it."""
     for query in range(len(queries)):
         heap, size = heaps[query], sizes[query]
         if _dot(queries[query], queries[query]) == 0 and (floor > 0 or size == len(heap)):

@@ -1,5 +1,6 @@
 """What the models that take a matrix have in common."""
 
+import re
 from numbers import Real
 from typing import Any, Self
 
@@ -28,9 +29,9 @@ class MatrixEstimator(BaseEstimator):
             try:
                 X = validate_data(self, X, reset=reset, accept_sparse=["csr", "csc", "coo"], ensure_all_finite=False)
             except ValueError as error:
-                raise InputError(
-                    f"{error}\n{type(self).__name__} takes a matrix, such as one fitted termvec.Vectorizer gives."
-                ) from error
+                cause = re.sub(r"(?s):\narray=.*\]\.", ".", str(error))  # which would print whole documents
+                remedy = f"{type(self).__name__} takes a matrix, such as a termvec.Vectorizer makes from text."
+                raise InputError(f"{cause}\n{remedy}") from None
         return as_matrix(X)
 
     def _base_state(self) -> State:

@@ -39,6 +39,15 @@ class Hits(NamedTuple):
         _unpack(self.offsets, self.keys, best_first, rows, scores)
         return rows, scores
 
+    def owners(self) -> np.ndarray:
+        """Every hit's query."""
+        return np.arange(len(self.offsets) - 1).repeat(self.offsets[1:] - self.offsets[:-1])
+
+    def renumbered(self, numbers: np.ndarray) -> "Hits":
+        """The same hits, with row i called `numbers[i]`."""
+        rows = _LOW_BITS - (self.keys & _LOW_BITS)
+        return Hits(self.offsets, self.keys + rows - numbers[rows])
+
 
 def gather_hits(
     search: Callable[[int, int], tuple[np.ndarray, np.ndarray]],

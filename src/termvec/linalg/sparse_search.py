@@ -16,6 +16,7 @@ from termvec.runtime.threads import parallel_map, thread_count
 BLOCK_ROWS, SHORT_QUERY_BLOCK_ROWS = 1 << 13, 1 << 16
 SHORT_QUERY_TERMS = 16
 FREQUENT_SHARE = 8  # a term in one row in eight is frequent
+SHARE_TO_FILL_UP = 32
 UNPREPARED, RARE = 0, -1  # other slots are the number of a dense column, plus one
 LEAST_WORK_PER_TASK, MOST_WORK_PER_TASK = 1 << 23, 1 << 31  # in rows times query terms
 
@@ -23,14 +24,19 @@ LEAST_WORK_PER_TASK, MOST_WORK_PER_TASK = 1 << 23, 1 << 31  # in rows times quer
 class SparseSearch:
     """A view of postings for searching, valid until they change. Each term is prepared when a query first uses it.
 
-    `alive` marks the rows that may be returned.
+    `alive` marks the rows that may be returned. Where fewer than `columns` terms are frequent, as among names, the
+    next commonest fill up their number. That is quicker, and takes more memory.
     """
 
-    def __init__(self, lists: Lists, alive: np.ndarray) -> None:
+    def __init__(self, lists: Lists, alive: np.ndarray, columns: int = 0) -> None:
         self.lists, self.alive = lists, alive
-        self._frequent_from = int(np.count_nonzero(alive)) // FREQUENT_SHARE + 1
+        n_alive, sizes = int(np.count_nonzero(alive)), lists.stops - lists.starts
+        self._frequent_from = n_alive // FREQUENT_SHARE + 1
+        if columns:
+            commonest = np.sort(sizes[sizes > n_alive // SHARE_TO_FILL_UP])[-columns:]
+            self._frequent_from = int(commonest.min(initial=self._frequent_from))
         self._padded_rows = -(-len(alive) // SPAN) * SPAN
-        most = int(np.count_nonzero(lists.stops - lists.starts >= self._frequent_from))
+        most = int(np.count_nonzero(sizes >= self._frequent_from))
         stride = self._padded_rows | SPAN  # an odd number of spans, so that columns do not crowd the same cache sets
         self._columns = Columns(
             slots=np.zeros(len(lists.starts), np.int32),

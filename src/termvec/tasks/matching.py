@@ -52,8 +52,7 @@ def match(
         others = None if right is None else vectors[count:]
         hits = best_cosines(vectors[:count], others, k, threshold)[0]
     rows, scores = hits.unpack(best_first=True)
-    owners = np.repeat(np.arange(count), np.diff(hits.offsets))
-    return pd.DataFrame({"left": owners, "right": rows.astype(np.int64), "score": scores.clip(-1, 1)}, copy=False)
+    return pd.DataFrame({"left": hits.owners(), "right": rows.astype(np.int64), "score": scores.clip(-1, 1)})
 
 
 def _analyzer_of(lists: list[Corpus | Documents]) -> Analyzer:
