@@ -49,6 +49,14 @@ def test_sif_follows_its_formula():
     assert np.linalg.norm(embedder.fit_transform(TEXTS[:1])) > 0.01
 
 
+def test_frequency_pooling_uses_the_counts_of_training():
+    wv = tv.WordVectors(["the", "cake"], [[1, 0], [0, 1]], counts=[9, 1])
+    embedder = tv.DocumentEmbedder(wv, "frequency", sif_smoothing=0.1)  # weights of 0.1 and 0.5
+    assert np.allclose(embedder.transform(["The cake, zzz", "the"]), [[1 / 6, 5 / 6], [1, 0]])
+    with pytest.raises(InputError, match="without word counts"):
+        tv.DocumentEmbedder(WV, "frequency").transform(TEXTS)
+
+
 def test_the_exact_form_comes_first_then_lower_case():
     wv = tv.WordVectors(["Paris", "apple", "Apple", "PARIS", "İzmir", "οδος", "cafe\u0301"], np.arange(1, 8)[:, None])
     texts = ["Paris", "apple", "Apple", "APPLE", "PARIS", "paris", "İZMIR", "ΟΔΟΣ", "café"]

@@ -1,7 +1,6 @@
 """Document vectors pooled from word vectors."""
 
 import os
-import warnings
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -14,14 +13,15 @@ from termvec.dense.word_list import WordList, distinct_lower_case, lower_case
 from termvec.dense.word_vectors import WordVectors
 from termvec.linalg.estimator import check_positive
 from termvec.linalg.matrices import unit_rows
-from termvec.runtime.errors import InputError, InputTypeError, TermvecWarning, check_choice
+from termvec.runtime.errors import InputError, InputTypeError, check_choice, warn
 from termvec.runtime.state import State, checked_array, require
 from termvec.text.analyzer import Analyzer, analyzer_or_default
 from termvec.text.corpus import Corpus, analyzer_for
 from termvec.text.stream import TokenStream
 from termvec.text.strings import Strings
 
-POOLINGS = ("mean", "tfidf", "sif")
+POOLINGS = ("mean", "frequency", "tfidf", "sif")
+_NEED_FITTING = ("tfidf", "sif")
 
 _PLAIN, _CASED = Analyzer(), Analyzer(lowercase=False)
 
@@ -57,8 +57,9 @@ class DocumentEmbedder(Embedder):
     Parameters
     ----------
     word_vectors : `WordVectors`, a trained `Word2Vec`, `FastText` or `GloVe`, or a name for `WordVectors.read`.
-    pooling : "mean" needs no fitting. "tfidf" weighs a word by its idf in the fitted documents. "sif" weighs it by
-        `a / (a + its share of their tokens)`, and takes out the direction that their vectors have most in common.
+    pooling : "mean" needs no fitting. Nor does "frequency", which weighs a word by `a / (a + its share of the tokens
+        that the vectors were trained on)`. "sif" takes those shares from the fitted documents, and takes out the
+        direction that their vectors have most in common. "tfidf" weighs a word by its idf in the fitted documents.
     analyzer : how text becomes tokens. By default it is the one given to a `Corpus`, else the one that the vectors
         were trained with, else one that keeps letter case if the vectors do.
     sif_smoothing : the `a` above.
@@ -104,11 +105,10 @@ class DocumentEmbedder(Embedder):
         return self
 
     def fit_transform(self, documents: Any, y: Any = None) -> np.ndarray:
-        check_choice("pooling", self.pooling, POOLINGS)
-        check_positive("sif_smoothing", self.sif_smoothing)
+        self._check_parameters()
         analyzer = analyzer_or_default(self._choose_analyzer(documents))
         tokens = self._scan(documents, analyzer)
-        learned = None if self.pooling == "mean" else self._learn_weights(tokens)
+        learned = self._learn_weights(tokens) if self.pooling in _NEED_FITTING else None
         vectors, self.coverage_ = self._pool(tokens, learned)
         if learned and self.pooling == "sif":
             learned = learned._replace(component=_common_direction(vectors))
@@ -117,15 +117,19 @@ class DocumentEmbedder(Embedder):
 
     def transform(self, documents: Any) -> np.ndarray:
         """A float32 row for each document. One with no known word gets zeros, and a warning gives the coverage."""
-        check_choice("pooling", self.pooling, POOLINGS)
-        learned = None if self.pooling == "mean" else getattr(self, "_learned", None)
-        if self.pooling != "mean" and not (learned and learned.pooling == self.pooling):
+        self._check_parameters()
+        learned = getattr(self, "_learned", None) if self.pooling in _NEED_FITTING else None
+        if self.pooling in _NEED_FITTING and not (learned and learned.pooling == self.pooling):
             raise NotFittedError(f"{self.pooling} pooling learns its weights from documents. Call fit first.")
         return self._finish(*self._pool(self._scan(documents), learned), learned)
 
     def coverage(self, documents: Any) -> Coverage:
         """How many of these documents' tokens have vectors."""
         return self._pool(self._scan(documents), None)[1]
+
+    def _check_parameters(self) -> None:
+        check_choice("pooling", self.pooling, POOLINGS)
+        check_positive("sif_smoothing", self.sif_smoothing)
 
     def _choose_analyzer(self, documents: Any) -> Analyzer:
         if self.analyzer is not None or (isinstance(documents, Corpus) and documents.analyzer != _PLAIN):
@@ -146,15 +150,20 @@ class DocumentEmbedder(Embedder):
         if self.pooling == "tfidf":
             weights = np.log((1 + tokens.document_count) / (1 + df)) + 1
         else:
-            weights = self.sif_smoothing / (self.sif_smoothing + counts / counts.sum())
+            weights = self._weigh_shares(counts / counts.sum())
         seen = np.flatnonzero(counts)
         weights = np.append(weights[seen], weights[-1]).astype(np.float32)
         return _Learned(self.pooling, WordList(terms.words.take(seen)), weights, np.zeros(self.vector_size, np.float32))
+
+    def _weigh_shares(self, shares: np.ndarray) -> np.ndarray:
+        return self.sif_smoothing / (self.sif_smoothing + shares)
 
     def _pool(self, tokens: TokenStream, learned: _Learned | None) -> tuple[np.ndarray, Coverage]:
         weights = np.ones(len(tokens.words), np.float32)
         if learned:
             weights = learned.weights[learned.terms.find(lower_case(tokens.words))]
+        elif self.pooling == "frequency":
+            weights = self._weigh_shares(self.wv._shares_of(tokens.words))
         rows, table = self.wv._table_for(tokens.words)
         vectors, tallies = pool(tokens, rows, weights, table, by_count=self.pooling == "sif")
         seen, known = tallies.T
@@ -162,7 +171,7 @@ class DocumentEmbedder(Embedder):
 
     def _finish(self, vectors: np.ndarray, coverage: Coverage, learned: _Learned | None) -> np.ndarray:
         if coverage.unknown_documents:
-            warnings.warn(str(coverage), TermvecWarning, stacklevel=4)
+            warn(str(coverage))
         if learned and learned.component.any():
             vectors -= np.outer(vectors @ learned.component, learned.component)
         return unit_rows(vectors) if self.normalize else vectors
@@ -182,6 +191,7 @@ class DocumentEmbedder(Embedder):
     @classmethod
     def _from_state(cls, state: State) -> "DocumentEmbedder":
         embedder = cls(**state["params"])
+        embedder._check_parameters()
         require(isinstance(embedder.word_vectors, WordVectors), "the word vectors are missing")
         analyzers = embedder.analyzer, state.get("analyzer")
         require(all(isinstance(analyzer, Analyzer | None) for analyzer in analyzers), "the analyzer is missing")
