@@ -42,7 +42,7 @@ def test_pooling_is_learnt_over_pretrained_vectors(run, texts):
     [
         ([], "-o words.tv"),
         (["-o", "words.csv"], "gives no format"),
-        (["-o", "w.tv", "--method", "bert"], "--method must be one of"),
+        (["-o", "w.tv", "--method", "bert"], "method must be one of"),
         (["-o", "w.vec", "--pooling", "sif"], "Only a .tv model"),
         (["-o", "w.tv", "--model", "v.txt", "--epochs", "2"], "Leave out --epochs"),
     ],

@@ -35,3 +35,9 @@ def test_no_match_gives_an_empty_table(run):
 
 def test_an_input_is_never_overwritten(run):
     assert "is an input" in run("match", "ours.csv", "theirs.csv", "-o", "theirs.csv", status=1).err
+
+
+def test_weak_matches_are_counted_unless_a_threshold_is_given(run):
+    Path("names.txt").write_text("Zurich\nZürich\nMunich\n", "utf-8")
+    assert "may be chance: 1." in run("match", "names.txt").err
+    assert "chance" not in run("match", "names.txt", "--threshold", "0.1").err

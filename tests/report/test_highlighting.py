@@ -1,7 +1,7 @@
 import pytest
 
 import termvec as tv
-from termvec.report.highlighting import EXCERPT_LENGTH, highlight
+from termvec.report.highlighting import EXCERPT_LENGTH, highlight, highlight_hit
 
 
 def marked(pieces):
@@ -46,3 +46,9 @@ def test_a_long_text_is_cut_around_its_strongest_word():
     pieces = highlight("so " * 2000 + "tasty" + " so" * 2000, fitted(["tasty", "bland"]), "good", "unseen")
     assert marked(pieces) == {"tasty": "predicted"}
     assert sum(len(piece.text) for piece in pieces) == EXCERPT_LENGTH + len("……")
+
+
+def test_an_excerpt_holds_whole_words():
+    pieces = highlight_hit("absolutely " * 50 + "beer" + " wonderful" * 50, [(550, 554)])
+    assert set("".join(piece.text for piece in pieces).strip("…").split()) == {"absolutely", "beer", "wonderful"}
+    assert [piece.text for piece in pieces if piece.pull] == ["beer"]

@@ -14,6 +14,11 @@ def test_gives_the_changed_settings_sizes_and_parts(tmp_path):
     }
 
 
+def test_an_index_tells_the_analyzer_that_it_took_from_a_corpus(tmp_path):
+    tv.save(tv.SearchIndex().add(tv.Corpus(["red fox"], tv.Analyzer(min_length=2))), tmp_path / "index.tv")
+    assert describe(tmp_path / "index.tv")["analyzer"] == "Analyzer(min_length=2)"
+
+
 def test_every_kind_of_model_is_described():
     found = {path.stem: describe(path) for path in FOLDER.glob("format-1/*.tv")}
     assert found["pipeline"]["step 2"] == "LSA(n_components=2)"

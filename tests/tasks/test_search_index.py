@@ -213,3 +213,8 @@ def test_a_refused_call_changes_nothing(call, message):
     with pytest.raises(InputError, match=message):
         call(index)
     assert index.search("fox a")["id"].tolist() == index.ids.tolist() == [0]
+
+
+def test_an_id_is_in_the_index_until_it_is_removed():
+    index = tv.SearchIndex().add(["red fox", "blue hen"], ids=["a", 7]).remove("a")
+    assert [id in index for id in ("a", 7, "7")] == [False, True, False]

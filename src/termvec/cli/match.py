@@ -11,6 +11,8 @@ from termvec.cli.printing import deliver, say
 from termvec.runtime.errors import InputError
 from termvec.tables.paths import check_outputs
 
+WEAK_SCORE = 0.5
+
 
 def match(
     left: Annotated[str, Argument(metavar="LEFT", help="The file whose rows want a match.")],
@@ -49,9 +51,10 @@ def match(
 
     pairs = tv.match(ours.texts, None if right is None else theirs.texts, top or None, threshold, vectorizer)
     say(f"{pairs['left'].nunique():,} of {len(ours):,} rows have a match.")
+    if not threshold and (weak := int((pairs["score"] < WEAK_SCORE).sum())):
+        say(f"Matches that score under {WEAK_SCORE}, and may be chance: {weak:,}. --threshold leaves such ones out.")
     columns = dict(zip(pairs.columns, as_table(pairs).columns, strict=True))
     for side, rows in (("left", ours), ("right", theirs)):
         table = rows.table.take(pairs[side].to_numpy())
         columns |= {f"{side}_{name}": table[name] for name in table.column_names}
-    joined = pa.table(columns)
-    deliver(joined if output else joined.to_pandas(), output)
+    deliver(pa.table(columns), output)

@@ -2,7 +2,6 @@
 
 import re
 import sys
-from bisect import bisect_left
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -15,8 +14,6 @@ from termvec.runtime.errors import InputError
 from termvec.tables.escaping import printable
 from termvec.tables.paths import check_outputs
 
-EXCERPT_LENGTH = 320
-LEAD_IN = 40  # characters shown before an excerpt's first term
 MOST_TERMS = 12  # a whole document as the query shares dozens, of which the last say little
 
 
@@ -63,32 +60,17 @@ def _show_hits(index: Any, hits: Any, heading: str) -> None:
     from rich.padding import Padding
     from rich.text import Text
 
+    from termvec.report.highlighting import highlight_hit
+
     console = Console(highlight=False)
     for query, rank, id, score, terms, text in hits.itertuples(index=False):
         if rank == 1:
             console.print(Text(_one_line(f"{heading}{query}") + "\n", "underline"))
         about = f"  score {score:.3f}" + (f"  {_one_line(', '.join(terms))}" if terms else "")
         console.print(Text.assemble((f"{rank}. id {_one_line(str(id))}", "cyan"), (about, "dim")))
-        pieces = [(_one_line(piece), "bold yellow" if marked else "") for piece, marked in _excerpt(index, text, terms)]
+        excerpt = highlight_hit(text, index.locate(text, terms))
+        pieces = [(_one_line(piece.text), "bold yellow" if piece.pull else "") for piece in excerpt]
         console.print(Padding(Text.assemble(*pieces), (0, 0, 1, 3), expand=False))
-
-
-def _excerpt(index: Any, text: str, terms: Any) -> list[tuple[str, bool]]:
-    """The stretch of `text` with the most different terms, in pieces, each with whether it is a term."""
-    spans = index.locate(text, terms)
-
-    def variety(first: int) -> int:
-        last = bisect_left(spans, (spans[first][0] + EXCERPT_LENGTH - LEAD_IN,))
-        return len({text[start:end].lower() for start, end in spans[first:last]})
-
-    at = max(spans[max(range(len(spans)), key=variety)][0] - LEAD_IN, 0) if spans else 0
-    at = min(at, max(len(text) - EXCERPT_LENGTH, 0))
-    pieces, stop = [("…" * (at > 0), False)], at + EXCERPT_LENGTH
-    for start, end in spans:
-        if at < end and start < stop:  # the pairs of scripts without spaces overlap
-            pieces += [(text[at:start], False), (text[max(at, start) : end], True)]
-            at = end
-    return [*pieces, (text[at:stop] + "…" * (max(at, stop) < len(text)), False)]
 
 
 def _one_line(text: str) -> str:

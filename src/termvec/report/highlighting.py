@@ -1,5 +1,6 @@
-"""Which words of a document pulled a classifier toward one label and away from another."""
+"""Excerpts with marked words: those that made a search hit, or that pulled a classifier toward a label."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from typing import Any, NamedTuple
 
@@ -7,11 +8,13 @@ import numpy as np
 
 SEARCHED_LENGTH = 50_000
 EXCERPT_LENGTH = 900
+HIT_LENGTH, LEAD_IN = 320, 40  # the characters shown of a hit, and of those, before its first term
+LONGEST_WORD = 20
 FAINTEST = 0.15  # as a share of the strongest pull; marking every word would show nothing
 
 
 class Piece(NamedTuple):
-    """A stretch of text, and its pull from -1 (toward the true label) to 1 (toward the predicted one)."""
+    """A stretch of text, and its pull from -1 (toward the true label) to 1 (toward the predicted one, or a hit)."""
 
     text: str
     pull: float = 0.0
@@ -26,16 +29,43 @@ def highlight(text: str, model: Any, predicted: Any, true: Any) -> list[Piece]:
     strongest = np.abs(pulls).max(initial=0)
 
     centre = tokens[pulls.argmax()][1] if strongest else 0
-    first = max(min(centre - EXCERPT_LENGTH // 2, len(text) - EXCERPT_LENGTH), 0)
-    last = first + EXCERPT_LENGTH
-    pieces, position = [Piece("…" if first else "")], first
-    for (_, start, end), pull in zip(tokens, pulls, strict=True):
+    marks = [
+        (start, end, float(pull / strongest))
+        for (_, start, end), pull in zip(tokens, pulls, strict=True)
+        if abs(pull) > FAINTEST * strongest
+    ]
+    return _excerpt(text, marks, centre - EXCERPT_LENGTH // 2, EXCERPT_LENGTH)
+
+
+def highlight_hit(text: str, spans: list[tuple[int, int]]) -> list[Piece]:
+    """The stretch of `text` with the most different terms, given their spans from `SearchIndex.locate`."""
+
+    def variety(first: int) -> int:
+        last = bisect_left(spans, (spans[first][0] + HIT_LENGTH - LEAD_IN,))
+        return len({text[start:end].lower() for start, end in spans[first:last]})
+
+    first = spans[max(range(len(spans)), key=variety)][0] - LEAD_IN if spans else 0
+    return _excerpt(text, [(start, end, 1.0) for start, end in spans], first, HIT_LENGTH)
+
+
+def _excerpt(text: str, marks: list[tuple[int, int, float]], first: int, length: int) -> list[Piece]:
+    """About `length` characters from about `first`, in whole words. A mark is a start, an end and a pull."""
+    first = max(min(first, len(text) - length), 0)
+    position, last = _word_start(text, first), _word_start(text, first + length)
+    pieces = [Piece("…" * (position > 0))]
+    for start, end, pull in marks:
         start = max(start, position)  # pairs of Chinese characters overlap
-        if start < end <= last and abs(pull) > FAINTEST * strongest:
-            pieces += [Piece(text[position:start]), Piece(text[start:end], float(pull / strongest))]
+        if start < end <= last:
+            pieces += [Piece(text[position:start]), Piece(text[start:end], pull)]
             position = end
-    pieces.append(Piece(text[position:last] + ("…" if last < len(text) else "")))
+    pieces.append(Piece(text[position:last] + "…" * (last < len(text))))
     return [piece for piece in pieces if piece.text]
+
+
+def _word_start(text: str, place: int) -> int:
+    """`place`, moved back to just after a space if one is near."""
+    space = text.rfind(" ", max(place - LONGEST_WORD, 0), place)
+    return space + 1 if space >= 0 and place < len(text) else place
 
 
 def _term_pulls(text: str, model: Any, predicted: Any, true: Any) -> dict[str, float]:

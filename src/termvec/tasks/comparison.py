@@ -186,7 +186,7 @@ def _stemmed(corpus: Corpus) -> Corpus:
     stemmer = copy.copy(analyzer).set_params(stem=True, language=analyzer.language or STEM_LANGUAGE)
     stemmed = Corpus(corpus.documents, stemmer)
     if len(stemmed.tokens.words) > (1 - FEWEST_MERGED) * len(corpus.tokens.words):
-        raise InputError(f"The {stemmer.language} stemmer merges hardly any words. Is that the language (--language)?")
+        raise InputError(f"Stemming merges hardly any words. Are the texts in {stemmer.language} (--language)?")
     return stemmed
 
 

@@ -35,10 +35,9 @@ def build_vectorizer(embed: str | None = None, reduce: int | None = None, random
     is a number of LSA components.
     """
     if embed is not None:
-        check_choice("embed", embed, WORD_MODELS)
         if terms or reduce is not None:
             raise InputError("Word vectors count no terms. Leave out --embed, or the options about terms and --reduce.")
-        return _word_model(embed).set_params(random_state=random_state)
+        return word_model(embed, random_state=random_state)
     if not terms and reduce is None:
         return "auto"
     # Setting one option must not cost what makes the default good.
@@ -51,9 +50,11 @@ def build_vectorizer(embed: str | None = None, reduce: int | None = None, random
     return vectorizer if reduce is None else make_pipeline(vectorizer, LSA(reduce, random_state=random_state))
 
 
-def _word_model(method: str) -> Any:
+def word_model(method: str = "cbow", **parameters: Any) -> Any:
     from termvec.dense.fasttext import FastText
     from termvec.dense.glove import GloVe
     from termvec.dense.word2vec import Word2Vec
 
-    return FastText() if method == "fasttext" else GloVe() if method == "glove" else Word2Vec(method)
+    check_choice("The method", method, WORD_MODELS)
+    model = FastText() if method == "fasttext" else GloVe() if method == "glove" else Word2Vec(method)
+    return model.set_params(**parameters)

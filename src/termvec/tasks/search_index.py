@@ -62,7 +62,7 @@ class SearchIndex:
         if self._refit_params:
             if texts.tokenized:
                 raise InputError("This index was built from strings, so it cannot take lists of tokens.")
-            analyzer_for(documents, self._analyzer())
+            analyzer_for(documents, self.analyzer_)
             self._is_stale = True
         elif self._scorer is None:
             self._scorer = self._first_scorer(documents)
@@ -117,7 +117,7 @@ class SearchIndex:
     def locate(self, text: str, terms: Iterable[str]) -> list[tuple[int, int]]:
         """The start and end of each place in `text` that holds a word of `terms`, such as a hit's. For highlighting."""
         words = {word for term in terms for word in (term, *term.split())}
-        return [(start, end) for token, start, end in self._analyzer().locate(text) if token in words]
+        return [(start, end) for token, start, end in self.analyzer_.locate(text) if token in words]
 
     @property
     def ids(self) -> np.ndarray:
@@ -127,11 +127,16 @@ class SearchIndex:
     def __len__(self) -> int:
         return self._catalog.n_alive
 
+    def __contains__(self, id: Any) -> bool:
+        return id in self._catalog
+
     def __repr__(self) -> str:
         method = "BM25" if self.vectorizer is None else repr(self.vectorizer)
         return f"<SearchIndex of {len(self):,} documents, by {method}>"
 
-    def _analyzer(self) -> Analyzer:
+    @property
+    def analyzer_(self) -> Analyzer:
+        """What turns documents and queries into words."""
         if self._refit_params:
             return self._refit_params["analyzer"]
         reader = first_step(getattr(self._scorer, "vectorizer", self._scorer))
@@ -165,7 +170,7 @@ class SearchIndex:
             Hits.none(len(labels)) if queries is None else self._scorer.search(queries, int(k), catalog.alive, left_out)
         )
         rows, scores = hits.unpack(best_first=True)
-        owners = np.repeat(np.arange(len(labels)), hits.offsets[1:] - hits.offsets[:-1])
+        owners = hits.owners()
         if self.vectorizer is not None and not is_bm25(self.vectorizer):
             np.minimum(scores, 1, out=scores)
         ranks = np.arange(1, len(rows) + 1) - hits.offsets[owners]

@@ -70,6 +70,9 @@ class Catalog:
             example = f" Its ids look like {next(iter(rows))!r}." if rows else ""
             raise InputError(f"The index has no document with the id {error.args[0]!r}.{example}") from None
 
+    def __contains__(self, id: Any) -> bool:
+        return id in self._rows()
+
     def ids_at(self, rows: np.ndarray) -> np.ndarray:
         return self._ids[rows]
 
