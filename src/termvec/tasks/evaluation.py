@@ -1,13 +1,12 @@
 """Scoring a fitted classifier on labelled documents."""
 
-import warnings
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from termvec.runtime.errors import InputError, InputTypeError, TermvecWarning
+from termvec.runtime.errors import InputError, InputTypeError, warn
 from termvec.tasks.labels import MAX_CLASSES, NO_LABEL, read_labels
 from termvec.tasks.prediction import predict_with_probabilities
 from termvec.tasks.vectorizing import read_once
@@ -131,8 +130,7 @@ def labelled_rows(codes: np.ndarray) -> np.ndarray:
     if not len(rows):
         raise InputError("No row has a label. Check that the labels come from the right column.")
     if missing := len(codes) - len(rows):
-        message = f"Left out {missing:,} of {len(codes):,} rows for having no label."
-        warnings.warn(message, TermvecWarning, stacklevel=3)
+        warn(f"Left out {missing:,} of {len(codes):,} rows for having no label.")
     return rows
 
 
@@ -159,7 +157,7 @@ def _check_unseen(known: list[Any], unseen: list[Any], true: np.ndarray) -> None
     fact = f"{count:,} of {len(true):,} rows have a label that the model never saw ({_some(unseen)})"
     if count == len(true) or len(unseen) > MAX_CLASSES:
         raise InputError(f"{fact}. It knows {_some(known)}. Check the labels' column and spelling.")
-    warnings.warn(f"{fact}. They count as mistakes.", TermvecWarning, stacklevel=3)
+    warn(f"{fact}. They count as mistakes.")
 
 
 def _some(labels: list[Any]) -> str:

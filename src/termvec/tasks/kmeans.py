@@ -1,6 +1,5 @@
 """K-means by cosine, on a matrix."""
 
-import warnings
 from typing import Any, Self
 
 import numpy as np
@@ -10,7 +9,7 @@ from termvec.linalg.blas import one_blas_thread
 from termvec.linalg.estimator import MatrixEstimator, check_positive, seed_of
 from termvec.linalg.matrices import Matrix, column_norms, row_norms, unit_rows
 from termvec.linalg.product import product
-from termvec.runtime.errors import InputError, TermvecWarning, check_integer
+from termvec.runtime.errors import InputError, check_integer, warn
 from termvec.runtime.memory import check_memory
 from termvec.runtime.state import State, checked_array
 from termvec.tasks.moves import add_rows
@@ -74,10 +73,8 @@ class SphericalKMeans(ClassNamePrefixFeaturesOutMixin, ClusterMixin, Transformer
         self.similarity_[usable] = cosines.clip(-1, 1)
         self.objective_ = float(cosines.mean(dtype=np.float64))
         if not sizes.all():
-            warnings.warn(
-                f"The documents are so alike that they fill only {np.count_nonzero(sizes):,} of {clusters:,} clusters.",
-                TermvecWarning,
-                stacklevel=2,
+            warn(
+                f"The documents are so alike that they fill only {np.count_nonzero(sizes):,} of {clusters:,} clusters."
             )
         return self
 

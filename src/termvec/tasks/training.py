@@ -1,14 +1,13 @@
 """From labelled documents to a finished model, with scores from rows that played no part in fitting."""
 
 import copy
-import warnings
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any
 
 import numpy as np
 
-from termvec.runtime.errors import InputError, TermvecWarning
+from termvec.runtime.errors import InputError, warn
 from termvec.tasks.evaluation import Evaluation, evaluate, labelled_rows
 from termvec.tasks.labels import NO_LABEL, check_trainable, read_labels
 from termvec.tasks.splitting import copy_groups, split_rows
@@ -109,7 +108,4 @@ def _check_given_split(holdout: Holdout) -> None:
     if copies == len(holdout.test):
         raise InputError("Every test text is also a training text, so a score would mean nothing. Test on other rows.")
     if copies:
-        message = (
-            f"{copies:,} of your {len(holdout.test):,} test texts are also training texts, which lifts the scores."
-        )
-        warnings.warn(message, TermvecWarning, stacklevel=4)
+        warn(f"{copies:,} of your {len(holdout.test):,} test texts are also training texts, which lifts the scores.")

@@ -5,7 +5,6 @@ import gzip
 import os
 import re
 import sys
-import warnings
 import zlib
 from pathlib import Path
 from typing import IO, Any
@@ -16,7 +15,7 @@ from termvec.dense.vector_files.binary import FASTTEXT_MAGIC, read_fasttext, rea
 from termvec.dense.vector_files.contents import Contents, Malformed, check_dimensions
 from termvec.dense.vector_files.spacy_models import find_spacy_vocabulary, read_spacy
 from termvec.dense.vector_files.text import Header, read_text
-from termvec.runtime.errors import InputError, TermvecWarning
+from termvec.runtime.errors import InputError, warn
 
 SAMPLE_BYTES = 1 << 12
 GZIP_MAGIC = b"\x1f\x8b"
@@ -92,8 +91,7 @@ def _without_repeats(contents: Contents, name: str) -> Contents:
         return contents
     first_rows: dict[str, int] = {}
     repeats = [word for row, word in enumerate(words) if first_rows.setdefault(word, row) != row]
-    message = f"{name} repeats {len(repeats):,} words, such as {repeats[0]!r}. The first vector of each was kept."
-    warnings.warn(message, TermvecWarning, stacklevel=4)
+    warn(f"{name} repeats {len(repeats):,} words, such as {repeats[0]!r}. The first vector of each was kept.")
     rows = np.fromiter(first_rows.values(), np.int64)
     return contents._replace(
         words=list(first_rows), vectors=vectors[rows], counts=None if counts is None else counts[rows]

@@ -2,7 +2,6 @@
 
 import gzip
 import re
-import warnings
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -13,7 +12,7 @@ import pyarrow.compute as pc
 
 from termvec.dense.vector_files.binary import DICTIONARY_ENTRY, FASTTEXT_HEADER, MATRIX_HEADER, FastTextHeader
 from termvec.dense.vector_files.contents import Contents
-from termvec.runtime.errors import InputError, TermvecWarning, check_choice
+from termvec.runtime.errors import InputError, check_choice, warn
 from termvec.runtime.threads import parallel_map, thread_count
 from termvec.tables.paths import PathLike, atomic_write
 from termvec.text.strings import Strings
@@ -63,8 +62,7 @@ def _without_separators(words: list[str]) -> list[str]:
             taken.add(spelling)
             changed.append(f"{word!r} as {spelling!r}")
         written.append(spelling)
-    message = f"The format allows no spaces in words, so {len(changed):,} were written with underscores: {changed[0]}."
-    warnings.warn(message, TermvecWarning, stacklevel=4)
+    warn(f"The format allows no spaces in words, so {len(changed):,} were written with underscores: {changed[0]}.")
     return written
 
 
