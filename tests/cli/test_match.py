@@ -1,4 +1,5 @@
 import io
+import sys
 from pathlib import Path
 
 import pandas as pd
@@ -41,3 +42,9 @@ def test_weak_matches_are_counted_unless_a_threshold_is_given(run):
     Path("names.txt").write_text("Zurich\nZürich\nMunich\n", "utf-8")
     assert "may be chance: 1." in run("match", "names.txt").err
     assert "chance" not in run("match", "names.txt", "--threshold", "0.1").err
+
+
+def test_a_terminal_shows_only_the_texts(run, monkeypatch):
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    shown = run("match", "ours.csv", "theirs.csv", "--text", "name", "--right-text", "city").out
+    assert "Muenchen" in shown and "München" in shown and "code" not in shown

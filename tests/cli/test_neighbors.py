@@ -3,6 +3,8 @@ import io
 import pandas as pd
 import pytest
 
+import termvec as tv
+
 
 @pytest.fixture
 def neighbors(run, tmp_path):
@@ -20,3 +22,10 @@ def test_a_word_an_analogy_and_several_words(neighbors):
 def test_mistakes_get_a_remedy(run, neighbors):
     assert "Did you mean 'queen'?" in run("neighbors", "v.txt", "quen", status=1).err
     assert "neither a file nor" in run("neighbors", "v.text", "queen", status=1).err
+
+
+def test_what_is_typed_is_the_sum_of_its_tokens(run):
+    words, vectors = ["服务", "务员", "ice", "cream", "both", "one"], [[1, 0], [0, 1], [1, 0], [0, 1], [1, 1], [1, 0.1]]
+    tv.save(tv.WordVectors(words, vectors, analyzer=tv.Analyzer()), "words.tv")
+    table = pd.read_csv(io.StringIO(run("neighbors", "words.tv", "服务员", "Ice cream", "--each", "-k", "1").out))
+    assert table[["query", "word"]].values.tolist() == [["服务员", "both"], ["Ice cream", "both"]]

@@ -218,3 +218,9 @@ def test_a_refused_call_changes_nothing(call, message):
 def test_an_id_is_in_the_index_until_it_is_removed():
     index = tv.SearchIndex().add(["red fox", "blue hen"], ids=["a", 7]).remove("a")
     assert [id in index for id in ("a", 7, "7")] == [False, True, False]
+
+
+def test_runs_of_characters_are_located():
+    index = tv.SearchIndex(tv.Vectorizer(unit="char_wb", ngram_range=(3, 3))).add(["A Football", "tennis"])
+    terms = index.search("fotball", explain=True)["terms"][0]
+    assert index.locate("A Football", terms) == [(2, 4), (4, 7), (5, 8), (6, 9), (7, 10), (8, 10)]

@@ -25,9 +25,9 @@ def neighbors(
     """List the words whose vectors are nearest to a word, or that complete an analogy."""
     check_outputs(table=output, inputs=[model])
     wv = load_word_vectors(model)
-    positive, negative = ([wv.spelling(word) for word in given] for given in (words, minus or ()))
-    queries = positive if each else [positive]
-    table = wv.most_similar_batch(queries, [negative] * len(queries), top)
+    positive, negative = ([wv.spellings(word) for word in given] for given in (words, minus or ()))
+    queries = positive if each else [sum(positive, [])]
+    table = wv.most_similar_batch(queries, [sum(negative, [])] * len(queries), top)
     deliver(
         table.assign(query=[words[query] for query in table["query"]]) if each else table.drop(columns="query"), output
     )

@@ -2,11 +2,10 @@
 
 import json
 import re
-import warnings
 from pathlib import Path
 from typing import Any
 
-from termvec.runtime.errors import InputError, TermvecWarning, import_extra
+from termvec.runtime.errors import InputError, import_extra, warn
 from termvec.runtime.progress import SECONDS_BEFORE_SHOWING
 
 NETWORKS = ("onnx/model.onnx", "model.onnx")
@@ -55,8 +54,7 @@ def find_recipe(folder: Path, is_download: bool) -> Path:
     try:
         return _download(source, None, POOLING_FILES)
     except InputError:
-        message = f"The pooling of {source} could not be fetched. Unless pooling= is given, the mean is used."
-        warnings.warn(message, TermvecWarning, stacklevel=2)
+        warn(f"The pooling of {source} could not be fetched. Unless pooling= is given, the mean is used.")
         return folder
 
 

@@ -131,14 +131,13 @@ class WordVectors:
     def __repr__(self) -> str:
         return f"<WordVectors: {len(self):,} words, {self.vector_size} dimensions{', subwords' * bool(self.subwords)}>"
 
-    def spelling(self, typed: str) -> str:
-        """The word that someone who types this means: itself if known, else its token, as `Cakes` may be `cake`."""
+    def spellings(self, typed: str) -> list[str]:
+        """The words meant by typing this: itself if known, else its tokens, as `Fish cakes` may be `fish`, `cake`."""
         if typed in self:
-            return typed
-        tokens = self.analyzer(typed) if self.analyzer else []
-        token = tokens[0] if len(tokens) == 1 else typed
-        row = self._list.find(Strings.of([token]))[0]
-        return self.words[row] if row >= 0 else token
+            return [typed]
+        tokens = (self.analyzer(typed) if self.analyzer else []) or [typed]
+        rows = self._list.find(Strings.of(tokens))
+        return [self.words[row] if row >= 0 else token for token, row in zip(tokens, rows, strict=True)]
 
     def similarity(self, first: Term, second: Term) -> float:
         """The cosine of two words or vectors."""

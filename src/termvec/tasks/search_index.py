@@ -1,6 +1,7 @@
 """Exact search over documents that can be added and removed."""
 
 import copy
+import re
 from collections.abc import Iterable
 from typing import Any, Self
 
@@ -115,7 +116,10 @@ class SearchIndex:
         return self._catalog.texts_at(self._catalog.rows_of(ids))
 
     def locate(self, text: str, terms: Iterable[str]) -> list[tuple[int, int]]:
-        """The start and end of each place in `text` that holds a word of `terms`, such as a hit's. For highlighting."""
+        """The start and end of each place in `text` that holds one of `terms`, such as a hit's. For highlighting."""
+        if getattr(self.vectorizer, "unit", "word") != "word":
+            runs = {run for term in terms for run in term.split()}
+            return sorted({found.span() for run in runs for found in re.finditer(re.escape(run), text, re.IGNORECASE)})
         words = {word for term in terms for word in (term, *term.split())}
         return [(start, end) for token, start, end in self.analyzer_.locate(text) if token in words]
 
