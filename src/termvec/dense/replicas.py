@@ -13,7 +13,7 @@ from termvec.dense.lanes import constant, padded_rows, prefetch_row
 from termvec.runtime.jit import kernel
 from termvec.runtime.simd import FLOAT_LANES, load, store, total
 
-COPIED_ROWS = 16_384
+COPIED_ROWS = 8192
 ALWAYS_MERGED = 256  # the next 256 rows are merged every second time, the next 512 every fourth, and so on
 
 
