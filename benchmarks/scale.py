@@ -1,11 +1,12 @@
 """Beyond memory: a budget against memory, ten times the text, Dask against dask-ml, and each stage's cost.
 
-It makes its own text, and needs about 10 GB of memory (for the run without a budget) and 15 GB of temporary disk.
+It makes most of its own text. It needs about 10 GB of memory, for the run without a budget, and 15 GB of disk.
 """
 
 import contextlib
 import io
 import multiprocessing
+import re
 import shutil
 import statistics
 import tempfile
@@ -16,13 +17,12 @@ from pathlib import Path
 from unittest import mock
 
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.parquet as pq
 import xxhash
 
 import termvec as tv
 from benchmarks.growing_text import write_parts
-from benchmarks.harness import Row, resident_megabytes, timed
+from benchmarks.harness import Row, resident_megabytes, texts, timed
 from termvec.cli.app import main
 from termvec.runtime.executor import Executor
 from termvec.scale import Job, read_matrix, read_shards
@@ -60,8 +60,7 @@ def run(data):
         expected = yield from _budget_rows(files, folder)
         with local_cluster(WORKERS) as client:
             yield from _stage_rows(client, files, folder, expected)
-            yield _against_dask_ml(client, files[:4], folder, 1, 1.0)
-            yield _against_dask_ml(client, files[:4], folder, 2, 0.25)
+            yield _against_dask_ml(client, texts(data, "IMDB"), folder)
 
 
 def _budget_rows(files, folder):
@@ -154,36 +153,38 @@ def _stage_rows(client, files, folder, expected):
     yield Row(f"Estimate: minutes on {TERABYTE_WORKERS} such workers", "1 TB", "", None, minutes, check, ".0f")
 
 
-def _against_dask_ml(client, sources, folder, longest, share):
-    """No pruning, as dask-ml prunes each partition by itself; and no sentence ends, which it does not know."""
+def _against_dask_ml(client, documents, folder):
+    """No pruning, as dask-ml prunes each partition by itself; and only the words that both split alike."""
     import dask.bag
     from dask_ml.feature_extraction.text import CountVectorizer
     from distributed import wait
 
-    files = [folder / f"plain-{source.name}" for source in sources]
-    for source, file in zip(sources, files, strict=True):
-        texts = pq.read_table(source)["text"]
-        pq.write_table(pa.table({"text": pc.replace_substring(texts[: int(share * len(texts))], "!", "")}), file)
+    table = pa.table({"text": [" ".join(re.findall("[A-Za-z]{2,}", text)) for text in documents]})
+    *files, small = (folder / f"plain-{number}.parquet" for number in range(2 * WORKERS + 1))
+    rows = len(table) // len(files) + 1
+    for number, file in enumerate(files):
+        pq.write_table(table.slice(number * rows, rows), file)
+    pq.write_table(table[:10], small)
 
     def theirs(files):
         bag = dask.bag.from_sequence(list(map(str, files)), partition_size=1)
-        documents = bag.map(lambda file: pq.read_table(file)["text"].to_pylist()).flatten()
-        vectorizer = CountVectorizer(ngram_range=(1, longest))
-        matrix = client.persist(vectorizer.fit_transform(documents))
-        wait(matrix)
+        vectorizer = CountVectorizer()
+        matrix = vectorizer.fit_transform(bag.map(lambda file: pq.read_table(file)["text"].to_pylist()).flatten())
+        wait(matrix := client.persist(matrix))
         return vectorizer, matrix
 
     def ours():
-        vectorizer = tv.Vectorizer("count", ngram_range=(1, longest), dtype="int64")
+        vectorizer = tv.Vectorizer("count", dtype="int64")
         Job(files, client=client).fit_transform(vectorizer, folder / "X.npz")
         return vectorizer
 
     our_seconds, vectorizer = timed(ours, runs=4, patience=10)
     with client.as_current(), dask.config.set(scheduler=client):
-        theirs([folder / "small.parquet"] * WORKERS)
+        theirs([small] * 2 * WORKERS)
         their_seconds, (peer, matrix) = timed(lambda: theirs(files), runs=1)
         assert (matrix.compute() != read_matrix(folder / "X.npz")).nnz == 0
     assert peer.vocabulary_ == vectorizer.vocabulary_
-    work = f"Counts of {'words' if longest == 1 else f'1–{longest}-grams'}, {WORKERS} Dask workers"
-    size = f"{share * len(files) * PART_BYTES / 1e6:.0f} MB"
-    return Row(work, size, "dask-ml CountVectorizer", their_seconds, our_seconds, "same terms and counts")
+    check = "same terms and counts; only termvec also writes them to disk"
+    return Row(
+        f"Word counts, {WORKERS} Dask workers", "IMDB", "dask-ml CountVectorizer", their_seconds, our_seconds, check
+    )

@@ -1,6 +1,5 @@
 """Checking a Vectorizer's options."""
 
-import warnings
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from numbers import Integral, Real
@@ -9,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from termvec.runtime.budget import budget_bytes
-from termvec.runtime.errors import InputError, InputTypeError, TermvecWarning, check_choice, check_integer
+from termvec.runtime.errors import InputError, InputTypeError, check_choice, check_integer, warn
 from termvec.sparse.grams import MAX_NGRAM_LENGTH, UNITS, Grams
 from termvec.sparse.hashing import MAX_FEATURES
 from termvec.sparse.weighting import NORMS
@@ -49,7 +48,7 @@ def check_options(options: Options) -> None:
 def warn_of_likely_slips(options: Options) -> None:
     if isinstance(options.max_df, Integral) and options.max_df == 1:
         message = "max_df=1 keeps only terms found in a single document. For no upper limit, write max_df=1.0."
-        warnings.warn(message, TermvecWarning, stacklevel=5)
+        warn(message)
 
 
 def prunes(options: Options) -> bool:

@@ -120,7 +120,7 @@ def _sum_blocks(
     rows: np.ndarray, edges: np.ndarray, min_df: int, slots: np.ndarray, sums: np.ndarray, kept: np.ndarray
 ) -> int:
     """Block b of table t is the rows from `edges[b, t]` to `edges[b + 1, t]`. A slot holds a row of `sums`, or 0."""
-    mask, size = np.uint64(len(slots) - 1), np.uint64(0)
+    mask, size = np.uint64(len(slots) - 1), 0
     for block in range(len(edges) - 1):
         unused = np.uint64(1)
         for table in range(edges.shape[1]):
@@ -138,12 +138,12 @@ def _sum_blocks(
                 sums[place, _DF] += rows[_DF, row]
         for place in range(np.uint64(1), unused):
             for column in range(3):
-                kept[size, column] = sums[place, column]
-            size += np.uint64(sums[place, _DF] >= min_df)
+                kept[np.uint64(size), column] = sums[place, column]
+            size += sums[place, _DF] >= min_df
             sums[place, _COUNT] = sums[place, _DF] = 0
-        for slot in range(np.uint64(len(slots))):
-            slots[slot] = 0
-    return np.int64(size)
+        for used in range(len(slots)):
+            slots[used] = 0
+    return size
 
 
 @kernel
