@@ -4,7 +4,7 @@ from gensim.models.fasttext import ft_ngram_hashes
 from scipy import sparse
 
 import termvec as tv
-from termvec.dense.subword_learner import lay_out
+from termvec.dense.training.subword_learner import lay_out
 
 SENTENCES = ["delicious cheese and tasty bread", "the terrible traffic blocked the road", "tasty delicious milk"] * 3
 

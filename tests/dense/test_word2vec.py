@@ -4,7 +4,7 @@ from gensim.models import Word2Vec as GensimWord2Vec
 
 import termvec as tv
 from termvec.dense import word2vec
-from termvec.dense.training_words import choose_words
+from termvec.dense.training.words import choose_words
 from termvec.runtime.errors import InputError
 
 

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from termvec.dense.subword_hashing import subword_buckets
-from termvec.dense.subword_learner import SubwordLearner, lay_out
 from termvec.dense.subwords import LONGEST_NGRAM, MAX_BUCKETS, Subwords
-from termvec.dense.training_words import TrainingWords
+from termvec.dense.training.subword_learner import SubwordLearner, lay_out
+from termvec.dense.training.words import TrainingWords
 from termvec.dense.word2vec import Word2Vec
 from termvec.dense.word_model import noise
 from termvec.linalg.product import product

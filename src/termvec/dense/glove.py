@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from termvec.dense.cooccurrence import count_pairs, with_absences
-from termvec.dense.glove_descent import Group, Tile, cut_tiles, train_tile
-from termvec.dense.lanes import padded_rows
-from termvec.dense.training_words import SMALL_CORPUS, TrainingWords
+from termvec.dense.training.cooccurrence import count_pairs, with_absences
+from termvec.dense.training.glove_descent import Group, Tile, cut_tiles, train_tile
+from termvec.dense.training.lanes import padded_rows
+from termvec.dense.training.words import SMALL_CORPUS, TrainingWords
 from termvec.dense.word_model import WordModel, check_number, cooling, no_pairs_error, noise
 from termvec.runtime.arrays import aligned_zeros
 from termvec.runtime.errors import InputError

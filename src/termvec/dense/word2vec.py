@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from termvec.dense.learner import Job, Learner
-from termvec.dense.replicas import SharedTable
-from termvec.dense.sampling import alias_table, keeping_table
 from termvec.dense.subwords import Subwords
-from termvec.dense.training_words import TrainingWords
-from termvec.dense.windows import train_cbow, train_skipgram
+from termvec.dense.training.learner import Job, Learner
+from termvec.dense.training.replicas import SharedTable
+from termvec.dense.training.sampling import alias_table, keeping_table
+from termvec.dense.training.windows import train_cbow, train_skipgram
+from termvec.dense.training.words import TrainingWords
 from termvec.dense.word_model import WordModel, check_number, cooling, no_pairs_error, noise
 from termvec.runtime.errors import InputError, check_choice, check_integer
 from termvec.runtime.threads import PerThread, parallel_map, thread_count

@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from termvec.dense.document_embedder import DocumentEmbedder
 from termvec.dense.subwords import Subwords
-from termvec.dense.training_words import TrainingWords, choose_words
+from termvec.dense.training.words import TrainingWords, choose_words
 from termvec.dense.word_vectors import WordVectors
 from termvec.linalg.estimator import seed_of
 from termvec.runtime.arrays import kernel_array

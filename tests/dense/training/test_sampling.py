@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from termvec.dense.sampling import CERTAIN, alias_table, keep_words, keeping_table
+from termvec.dense.training.sampling import CERTAIN, alias_table, keep_words, keeping_table
 from termvec.text.stream import END, GAP
 
 

@@ -4,9 +4,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from termvec.dense.lanes import constant, prefetch_row
-from termvec.dense.negative_sampling import BATCH, Batch, Contrast, descend
-from termvec.dense.sampling import below, random_bits
+from termvec.dense.training.lanes import constant, prefetch_row
+from termvec.dense.training.negative_sampling import BATCH, Batch, Contrast, descend
+from termvec.dense.training.sampling import below, random_bits
 from termvec.runtime.jit import inline, kernel
 from termvec.runtime.simd import FLOAT_LANES, load, store
 from termvec.text.stream import END

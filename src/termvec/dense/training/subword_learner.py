@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from termvec.dense.lanes import constant, padded_rows, prefetch_row
-from termvec.dense.learner import Job, Learner
-from termvec.dense.windows import Passage
+from termvec.dense.training.lanes import constant, padded_rows, prefetch_row
+from termvec.dense.training.learner import Job, Learner
+from termvec.dense.training.windows import Passage
 from termvec.linalg.matrices import SparseRows, sparse_rows
 from termvec.runtime.jit import inline, kernel
 from termvec.runtime.simd import FLOAT_LANES, load, prefetch, store

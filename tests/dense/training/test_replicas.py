@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from termvec.dense.replicas import SharedTable
+from termvec.dense.training.replicas import SharedTable
 
 
 @pytest.mark.parametrize(("second_move", "merged"), [([0, 2], [3, 3]), ([2, 0], [4, 1]), ([-2, 0], [1, 1])])

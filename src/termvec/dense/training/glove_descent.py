@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from termvec.dense.lanes import constant, prefetch_row
+from termvec.dense.training.lanes import constant, prefetch_row
 from termvec.linalg.matrices import SparseRows
 from termvec.runtime.arrays import offsets_of
 from termvec.runtime.jit import inline, kernel

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from termvec.dense.negative_sampling import Batch, Contrast, draw_negatives
-from termvec.dense.replicas import SharedTable
-from termvec.dense.sampling import keep_words
-from termvec.dense.windows import Passage
+from termvec.dense.training.negative_sampling import Batch, Contrast, draw_negatives
+from termvec.dense.training.replicas import SharedTable
+from termvec.dense.training.sampling import keep_words
+from termvec.dense.training.windows import Passage
 
 MARGIN = 16  # windows' worth of tokens read on each side of a chunk, so that enough outlast the subsampling
 

@@ -9,7 +9,7 @@ import itertools
 
 import numpy as np
 
-from termvec.dense.lanes import constant, padded_rows, prefetch_row
+from termvec.dense.training.lanes import constant, padded_rows, prefetch_row
 from termvec.runtime.jit import kernel
 from termvec.runtime.simd import FLOAT_LANES, load, store, total
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from termvec.dense import cooccurrence
+from termvec.dense.training import cooccurrence
 from termvec.text.stream import END, GAP
 
 

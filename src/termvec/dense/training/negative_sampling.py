@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from termvec.dense.lanes import constant, logistic, padded_rows, prefetch_row, totals
-from termvec.dense.sampling import draw
+from termvec.dense.training.lanes import constant, logistic, padded_rows, prefetch_row, totals
+from termvec.dense.training.sampling import draw
 from termvec.runtime.arrays import aligned_zeros
 from termvec.runtime.jit import inline, kernel
 from termvec.runtime.simd import FLOAT_LANES, load, select, splat, store, total

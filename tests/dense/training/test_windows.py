@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from termvec.dense.lanes import padded_rows
-from termvec.dense.negative_sampling import Batch, Contrast, draw_negatives
-from termvec.dense.sampling import alias_table
-from termvec.dense.windows import Passage, train_cbow, train_skipgram
+from termvec.dense.training.lanes import padded_rows
+from termvec.dense.training.negative_sampling import Batch, Contrast, draw_negatives
+from termvec.dense.training.sampling import alias_table
+from termvec.dense.training.windows import Passage, train_cbow, train_skipgram
 from termvec.text.stream import END
 
 WORDS = np.int32([0, 1, 2, END, 3, END, 4, 5])

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from termvec.dense.learner import Job, Learner
-from termvec.dense.replicas import SharedTable
-from termvec.dense.sampling import alias_table, keeping_table
-from termvec.dense.windows import train_skipgram
+from termvec.dense.training.learner import Job, Learner
+from termvec.dense.training.replicas import SharedTable
+from termvec.dense.training.sampling import alias_table, keeping_table
+from termvec.dense.training.windows import train_skipgram
 from termvec.text.stream import END, GAP
 
 

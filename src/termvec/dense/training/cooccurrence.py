@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from termvec.dense.sampling import keep_words, keeping_table
-from termvec.dense.training_words import tally
+from termvec.dense.training.sampling import keep_words, keeping_table
+from termvec.dense.training.words import tally
 from termvec.linalg.matrices import SparseRows, sparse_rows
 from termvec.runtime.arrays import offsets_of
 from termvec.runtime.jit import inline, kernel

@@ -1,0 +1,1 @@
+"""The machinery behind Word2Vec, FastText and GloVe."""
