@@ -19,6 +19,7 @@ AREAS = (
     "search",
     "cluster",
     "scale",
+    "sweep",
 )
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)

@@ -75,6 +75,7 @@ def reference_row(terms, columns, training, weighting, sublinear_tf, norm, **_):
     return row / (np.linalg.norm(row, int(norm[1])) or 1) if norm else row
 
 
+@pytest.mark.filterwarnings("ignore:No text can match")
 @seeded(400)
 @given(OPTIONS, COLUMNS, DOCUMENTS, DOCUMENTS)
 def test_matrices_equal_a_plain_reference(options, choice, seen, unseen):
@@ -206,6 +207,17 @@ def test_only_models_that_learn_nothing_work_unfitted():
     assert tv.Vectorizer("count", vocabulary={"b", "a"}).transform(["b b"]).toarray().tolist() == [[0, 2]]
     with pytest.raises(NotFittedError):
         tv.Vectorizer(n_features=8).transform(["a"])
+
+
+def test_an_unfitted_model_follows_its_options():
+    model = tv.Vectorizer("count", vocabulary=iter(["a", "a b"]), ngram_range=(1, 2))
+    assert [model.transform(["a b a"]).toarray().tolist() for _ in range(2)] == [[[2, 1]]] * 2
+    assert model.set_params(vocabulary=["b"]).transform(["a b a"]).toarray().tolist() == [[1]]
+
+
+def test_terms_that_can_never_match_are_named():
+    with pytest.warns(TermvecWarning, match="2 of the vocabulary's terms, such as 'Fox'"):
+        tv.Vectorizer(vocabulary=["Fox", "new york", "hen"]).fit(["fox"])
 
 
 def test_frames_stay_sparse_and_line_up():

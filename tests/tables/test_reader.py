@@ -16,6 +16,10 @@ def test_a_column_by_name_prefix_or_number(saved, wanted, name):
     assert Reader(saved(SURVEY), text=wanted).read().text_columns == [name]
 
 
+def test_a_prefix_may_leave_out_an_opening_bracket(saved):
+    assert Reader(saved("id,[Q11] Why?\n1,it was cold\n"), text="Q11").read().text_columns == ["[Q11] Why?"]
+
+
 @pytest.mark.parametrize(
     ("choice", "message"),
     [

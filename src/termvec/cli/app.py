@@ -33,6 +33,7 @@ COMMANDS = {
     "compare": "Find which representation classifies your texts best.",
     "info": "Describe a saved model.",
     "demo": "Run the main jobs on a bundled sample.",
+    "warmup": "Compile every kernel ahead of time.",
 }
 
 FAILED, INTERRUPTED = 1, 130

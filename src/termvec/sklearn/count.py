@@ -129,11 +129,17 @@ class CountVectorizer(text.CountVectorizer):
     @classmethod
     def _from_state(cls, state: State) -> Self:
         vectorizer = cls(**state["params"])
-        vectorizer._validate_params()
+        check_loaded_options(vectorizer)
         require(isinstance(state["terms"], Vocabulary | dict), "it has no vocabulary")
         vectorizer._columns = Columns(state["terms"], state["grams"] and Grams(*state["grams"]))
         vectorizer.fixed_vocabulary_ = vectorizer.vocabulary is not None
         return vectorizer
+
+
+def check_loaded_options(vectorizer: Any) -> None:
+    vectorizer._validate_params()
+    vectorizer._validate_ngram_range()
+    sparse_dtype(vectorizer.dtype)
 
 
 @functools.lru_cache

@@ -9,7 +9,7 @@ from sklearn.feature_extraction import text
 from termvec.runtime.arrays import offsets_of
 from termvec.runtime.errors import InputError, InputTypeError, check_integer
 from termvec.runtime.state import State
-from termvec.sklearn.count import sparse_dtype
+from termvec.sklearn.count import check_loaded_options, sparse_dtype
 from termvec.sklearn.scanning import Scan, check_documents, scan
 from termvec.sparse.hashing import MAX_FEATURES, hashed_bags
 from termvec.sparse.matrix import build_matrix
@@ -47,7 +47,7 @@ class HashingVectorizer(text.HashingVectorizer, auto_wrap_output_keys=None):  # 
     @classmethod
     def _from_state(cls, state: State) -> Self:
         vectorizer = cls(**state["params"])
-        vectorizer._validate_params()
+        check_loaded_options(vectorizer)
         return vectorizer
 
 

@@ -76,6 +76,7 @@ def scan_features(vectorizer: Any, documents: Any) -> Scan:
 def _scan_text(
     vectorizer: Any, documents: Any, unit: str, skip_singles: bool, overridden: frozenset[str]
 ) -> TokenStream:
+    texts: Any
     decodes = vectorizer.input != "content" or "decode" in overridden
     if vectorizer.preprocessor is not None or callable(vectorizer.strip_accents) or "build_preprocessor" in overridden:
         rule = sklearn_rule(unit, False, None)

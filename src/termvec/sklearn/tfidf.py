@@ -74,7 +74,8 @@ class TfidfTransformer(text.TfidfTransformer, auto_wrap_output_keys=None):  # ty
     def _from_state(cls, state: State) -> Self:
         transformer = cls(**state["params"])
         transformer._validate_params()
-        vars(transformer).update({name: state[name] for name in _LEARNT if name in state})
+        for name in state.keys() & _LEARNT:
+            setattr(transformer, name, state[name])
         return transformer
 
 

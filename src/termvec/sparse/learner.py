@@ -58,7 +58,9 @@ class Learner:
         self.grams = options.grams_of(self.options)
         self.vocabulary = None
         if params["vocabulary"] is not None:
-            self.vocabulary = Vocabulary.of_terms(Strings.of(options.fixed_terms(params["vocabulary"])), self.grams)
+            terms = options.fixed_terms(params["vocabulary"])
+            options.warn_of_unmatchable(terms, self.grams, analyzer.lowercase)
+            self.vocabulary = Vocabulary.of_terms(Strings.of(terms), self.grams)
 
     @property
     def learns_terms(self) -> bool:

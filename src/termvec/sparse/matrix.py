@@ -94,14 +94,14 @@ def _count_entries(
 ) -> int:
     """Sort each bag, and leave its distinct columns packed at the front of `entries`. Returns their number."""
     size = row_starts[0] = 0
-    sign_bit = np.int64(signed)
+    sign_bit: Any = np.int64(signed)
     for row in range(len(starts)):
         sort_run(entries, starts[row], ends[row])
         previous, count = -1, 0
         for position in range(starts[row], ends[row]):
-            entry = np.int64(entries[np.uint64(position)])
+            entry: Any = np.int64(entries[np.uint64(position)])
             column = entry >> sign_bit
-            is_new = np.int64(column != previous)
+            is_new: Any = np.int64(column != previous)
             size += is_new
             count = (count & is_new - 1) + 1 - 2 * (entry & sign_bit)
             entries[np.uint64(size - 1)] = previous = column

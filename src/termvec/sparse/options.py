@@ -51,6 +51,18 @@ def warn_of_likely_slips(options: Options) -> None:
         warn(message)
 
 
+def warn_of_unmatchable(terms: list[str], grams: Grams, lowercase: bool) -> None:
+    def is_unmatchable(term: str) -> bool:
+        has_other_length = grams.unit == "word" and not grams.shortest <= term.count(" ") + 1 <= grams.longest
+        return has_other_length or (lowercase and term != term.lower())
+
+    if found := list(filter(is_unmatchable, terms)):
+        warn(
+            f"No text can match {len(found):,} of the vocabulary's terms, such as {found[0]!r}. Write them in lower "
+            "case, and make ngram_range cover their numbers of words."
+        )
+
+
 def prunes(options: Options) -> bool:
     keeps_rare = options.min_df <= (1 if isinstance(options.min_df, Integral) else 0)
     keeps_common = not isinstance(options.max_df, Integral) and options.max_df == 1

@@ -40,6 +40,11 @@ class Phrases(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # t
     ['i', 'like', 'new_york']
     """
 
+    analyzer_: Analyzer
+    _source: Analyzer
+    _counts: np.ndarray
+    _scores: np.ndarray
+
     def __init__(
         self, min_count: int = 5, threshold: float = 10.0, delimiter: str = "_", analyzer: Analyzer | None = None
     ) -> None:
@@ -49,6 +54,7 @@ class Phrases(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # t
         self.analyzer = analyzer
 
     def fit(self, documents: Any, y: Any = None) -> Self:
+        """Find the phrases."""
         check_integer("min_count", self.min_count, 1)
         if not isinstance(self.threshold, Real) or not float(self.threshold) > 0:
             raise InputError(f"threshold must be a number above 0; got {self.threshold!r}.")
@@ -68,6 +74,7 @@ class Phrases(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # t
         return self
 
     def transform(self, documents: Any) -> Corpus:
+        """The documents with their phrases joined."""
         check_is_fitted(self)
         if isinstance(documents, Corpus) and documents.analyzer == self.analyzer_:
             return documents

@@ -80,10 +80,12 @@ class Vectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  
         self.max_memory = max_memory
 
     def fit(self, documents: Any, y: Any = None) -> Self:
+        """Learn the terms and their weights."""
         self._fit(documents, transforms=False)
         return self
 
     def fit_transform(self, documents: Any, y: Any = None) -> Any:
+        """Fit and transform, reading the documents once."""
         return self._fit(documents, transforms=True)
 
     def partial_fit(self, documents: Any, y: Any = None) -> Self:
@@ -102,6 +104,7 @@ class Vectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  
         return self
 
     def transform(self, documents: Any) -> Any:
+        """A CSR matrix with a row for each document. Unknown terms are left out."""
         if self.max_memory is None:
             return self._fitted.transform(documents)
         from termvec.sparse.budgeted import transform_within
@@ -127,6 +130,7 @@ class Vectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  
         return np.array(self.term_names(), dtype=object)
 
     def term_names(self, columns: Any = slice(None)) -> list[str]:
+        """The terms of these columns only."""
         return self._fitted.named_vocabulary().names(columns).to_list()
 
     def term_array(self, columns: Any = slice(None)) -> Any:
@@ -181,7 +185,10 @@ class Vectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  
             return self._model
         if not self._needs_no_fit():
             raise NotFittedError("This Vectorizer is not fitted yet. Call fit or fit_transform first.")
-        return self._learner().unfitted()
+        ready = self.__dict__.get("_unfitted")
+        if ready is None or any(getattr(self, name) is not value for name, value in ready.params.items()):
+            ready = self._unfitted = self._learner().unfitted()
+        return ready
 
     def _needs_no_fit(self) -> bool:
         has_columns = self.n_features is not None or self.vocabulary is not None

@@ -43,6 +43,7 @@ def matches(names: Sequence[str], wanted: str) -> list[int]:
         [position for position, name in enumerate(names) if name == wanted]
         or [position for position, name in enumerate(keys) if name == key]
         or [position for position, name in enumerate(keys) if key and name.startswith(key)]
+        or [position for position, name in enumerate(keys) if key and name.lstrip("[(").startswith(key)]
     )
 
 

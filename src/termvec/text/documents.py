@@ -72,10 +72,18 @@ class Documents:
                 rows.validate(full=True)
             except pa.ArrowInvalid as error:
                 raise InputError("The text column is not valid UTF-8. Decode it with its real encoding.") from error
+        elif rows:
+            _check_size(span[0], len(rows[0]))  # before the copy, as a huge document is usually a batch of its own
         batch = Strings.of(rows)
-        if len(batch.data) > MAX_DOCUMENT_BYTES and (sizes := np.diff(batch.offsets)).max() > MAX_DOCUMENT_BYTES:
-            raise InputError(f"Document {span[0] + sizes.argmax()} is over the limit of 1 GiB. Split it into parts.")
+        if len(batch.data) > MAX_DOCUMENT_BYTES:
+            sizes = np.diff(batch.offsets)
+            _check_size(span[0] + int(sizes.argmax()), sizes.max())
         return batch
+
+
+def _check_size(document: int, size: int) -> None:
+    if size > MAX_DOCUMENT_BYTES:
+        raise InputError(f"Document {document} is over the limit of 1 GiB. Split it into parts.")
 
 
 def row_positions(rows: Any, total: int) -> np.ndarray:

@@ -1,5 +1,7 @@
 """The scanner's first pass: rewrite text by a rule, so that only separator bytes stand between its tokens."""
 
+from typing import Any
+
 import numpy as np
 
 from termvec.runtime.jit import inline, kernel
@@ -89,7 +91,8 @@ def _fold(
     is_doubtful: np.ndarray,
 ) -> int:
     """Returns flags for whatever makes another attempt necessary."""
-    trouble = written = out_offsets[0] = np.int64(0)
+    written: Any = np.int64(0)
+    trouble = out_offsets[0] = 0
     for document in range(len(offsets) - 1):
         start, end = offsets[document], offsets[document + 1]
         position, previous, last_entry = start, _OTHER, 0
@@ -167,7 +170,7 @@ def _fold(
 @inline
 def decode(data: np.ndarray, position: int) -> tuple[int, int]:
     """The code point at a position in valid UTF-8, and the position after it."""
-    lead = np.int64(data[np.uint64(position)])
+    lead: Any = np.int64(data[np.uint64(position)])
     if lead < 0x80:
         return lead, position + 1
     second = data[np.uint64(position + 1)] & 0x3F
@@ -180,7 +183,7 @@ def decode(data: np.ndarray, position: int) -> tuple[int, int]:
 
 
 @inline
-def _copy_ordinary_ascii(data: np.ndarray, position: int, bulk: np.ndarray, out: np.ndarray, written: int) -> int:
+def _copy_ordinary_ascii(data: np.ndarray, position: int, bulk: np.ndarray, out: np.ndarray, written: int) -> Any:
     """Fold a block as if no byte in it needed its neighbours or the table. Returns how many bytes that holds for."""
     block = load(data, position)
     is_capital = block - splat(np.uint8(ord("A"))) < splat(np.uint8(26))

@@ -35,7 +35,8 @@ def _find_in_order(recipe: Recipe, text: str, tokens: list[str]) -> list[Span]:
     """Search for each token in turn, in a copy of the text that is spelled as tokens are."""
     rule = recipe.rule("word" if recipe.tokenize is None else "text")
     described = {character: rule.describe(character) for character in set(text)}
-    spelled, origins = [], []
+    spelled: list[str] = []
+    origins: list[int] = []
     for position, character in enumerate(text):
         kind, spelling, _ = described[character]
         spelled.append("" if kind == Kind.IGNORED else _comparable(spelling.decode(errors="replace")))
