@@ -70,7 +70,7 @@ def library():
         for member, value in members:
             function = value.fget if isinstance(value, property) else getattr(value, "func", value)
             function = inspect.unwrap(function) if callable(function) else None
-            is_ours = getattr(function, "__module__", "").startswith("termvec")
+            is_ours = str(getattr(function, "__module__", "")).startswith("termvec")
             if member.startswith(("_", "set_")) or member in INTERNAL or not is_ours:
                 continue
             call = signature(value) if callable(value) else ""

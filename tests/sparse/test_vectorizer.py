@@ -116,6 +116,8 @@ def test_matrices_equal_a_plain_reference(options, choice, seen, unseen):
         ("Dr. Smith", {}, ["dr smith"]),
         ("U.S. army", {}, ["u.s army"]),
         ("J. Smith", {}, ["j smith"]),
+        ("А. С. Пушкин. Стихи", {}, ["а с", "с пушкин"]),
+        ("MR. X went. So did I. Ok", {"lowercase": False}, ["MR X", "So did", "X went", "did I"]),
         ("red\nfox\r\nran", {}, ["fox ran", "red fox"]),
         ("red fox\r\n \r\nblue hen\r\rold cat", {}, ["blue hen", "old cat", "red fox"]),
         ("很好吃。太贵", {}, ["很好 好吃"]),

@@ -47,7 +47,7 @@ def _vectors(texts: list[str], stars: list[str], folder: Path) -> None:
         vectorizer = tv.Vectorizer(ngram_range=(1, 3), **options)
         vectorizer.fit_transform(iter(texts))
         vectorizer.transform(texts)
-    tv.Vectorizer(ngram_range=(1, 2), max_memory="1MB").fit(iter(texts * COPIES))
+    tv.Vectorizer(ngram_range=(1, 3), max_memory="1MB").fit(iter(texts * COPIES))
     tv.Vectorizer(ngram_range=(1, 2)).partial_fit(texts).partial_fit(texts).terms()
 
 

@@ -112,6 +112,8 @@ def as_documents(source: Any) -> Documents:
     if isinstance(source, str | bytes | Mapping) or not isinstance(source, Iterable | pa.Table | pa.RecordBatch):
         remedy = "For one document, pass [text]." if isinstance(source, str) else "Pass a list or column of strings."
         raise InputTypeError(f"Expected several documents, but got one {type(source).__name__}. {remedy}")
+    if hasattr(source, "toarray"):
+        raise InputTypeError("Expected texts, but got a sparse matrix. Pass the texts themselves, not their vectors.")
     column = _only_column(source)
     if (strings := as_arrow_strings(column)) is not None:
         warn_of_missing(strings.null_count)

@@ -45,7 +45,7 @@ _WRITE, _START_TOKEN, _END_TOKEN, _END_SENTENCE, _SKIP = range(5)  # what to do 
 _BREAK_TOKEN = np.uint32(SEPARATOR | BREAK << 8 | SEPARATOR << 16)
 _FINAL_SIGMA, _FULL_STOP, _SMALL_I = map(ord, "ς.i")
 _ALL_BUT_SPELLING = (1 << LENGTH_SHIFT) - 1
-_ABBREVIATION_KEYS = np.array([int.from_bytes(word.encode(), "little") for word in ABBREVIATIONS.split()])
+_ABBREVIATION_KEYS = np.array([int.from_bytes(word.encode()) for word in ABBREVIATIONS.split()])
 (
     _OTHER, _LETTER, _DIGIT, _PAIRED, _EMOJI, _HALF_FLAG, _EMOJI_JOINER, _WORD_JOINER, _MARK, _EMOJI_MODIFIER,
     _IGNORED, _INFIX, _COMMA, _PERIOD, _SENTENCE_END, _LINE_END, _SIGMA,
@@ -144,8 +144,9 @@ def _fold(
                     entry = entry & _ALL_BUT_SPELLING | table[_FINAL_SIGMA] & ~_ALL_BUT_SPELLING
             else:
                 following = table[decode(data, after)[0]] if after < end else 0
-                if kind == _PERIOD:
-                    action, kind = _action_at_period(data, position, start, end, table, previous, following), _OTHER
+                if kind == _PERIOD and previous == _LETTER and following & 0xFF != _DIGIT:
+                    word = _last_word(out, out_offsets[document], written)
+                    action, kind = _action_at_period(data, after, end, table, last_entry, following, word), _OTHER
                 elif kind >= _INFIX:
                     action, kind = _action_at_punctuation(kind, previous, following & 0xFF), _OTHER
                 else:
@@ -230,9 +231,9 @@ def _repeat_as_token(out: np.ndarray, start: int, end: int) -> int:
 
 @inline
 def _action_at_punctuation(kind: int, previous: int, following: int) -> int:
-    if kind == _SENTENCE_END:
+    if kind == _SENTENCE_END or (kind == _PERIOD and following != _DIGIT):
         return _END_SENTENCE
-    lowest = _DIGIT if kind == _COMMA else _LETTER
+    lowest = _LETTER if kind == _INFIX else _DIGIT
     return _WRITE if lowest <= previous <= _DIGIT and lowest <= following <= _DIGIT else _END_TOKEN
 
 
@@ -271,30 +272,29 @@ def _ends_word(data: np.ndarray, position: int, after: int, start: int, end: int
 
 @inline
 def _action_at_period(
-    data: np.ndarray, position: int, start: int, end: int, table: np.ndarray, previous: int, following: int
+    data: np.ndarray, after: int, end: int, table: np.ndarray, last_entry: int, following: int, word: int
 ) -> int:
-    if following & 0xFF == _DIGIT:
-        return _WRITE if previous == _DIGIT else _END_TOKEN
-    if previous != _LETTER:
-        return _END_SENTENCE
-
-    letters = key = entry = 0
-    word_start, before = position, 0
-    while word_start > start and letters < 7:
-        word_start = _step_back(data, word_start)
-        before = decode(data, word_start)[0]
-        if table[before] & 0xFF not in (_LETTER, _DIGIT, _MARK, _INFIX, _SIGMA):
-            break
-        letters, key, entry = letters + 1, key << 8 | data[word_start] | 0x20, table[before]
-
-    if letters == 1 and entry & CASED:
+    """For a full stop after a letter. `word` is what `_last_word` gives."""
+    letter_bits = 8 * (last_entry >> LENGTH_SHIFT & 0xFF)
+    before_letter = word >> letter_bits
+    if last_entry & CASED and (before_letter == 0 or before_letter & 0xFF == _FULL_STOP):
         if following & 0xFF == _LETTER:
-            beyond = decode(data, position + 1)[1]
+            beyond = decode(data, after)[1]
             if beyond == end or table[decode(data, beyond)[0]] & 0xFF not in (_LETTER, _DIGIT, _MARK, _INFIX):
                 return _WRITE  # U.S, e.g
-        if before == _FULL_STOP or (entry & CAPITAL and key != _SMALL_I):
+        if before_letter or (last_entry & CAPITAL and word != _SMALL_I):
             return _END_TOKEN  # the last stop of U.S., or an initial other than the word "I"
+    goes_on = following & 0xFF == _LETTER and not following & CAPITAL  # example.com
     for abbreviation in range(len(_ABBREVIATION_KEYS)):
-        if key == _ABBREVIATION_KEYS[abbreviation]:
-            return _END_TOKEN
-    return _END_TOKEN if following & 0xFF == _LETTER and not following & CAPITAL else _END_SENTENCE  # example.com
+        goes_on |= word == _ABBREVIATION_KEYS[abbreviation]
+    return _END_TOKEN if goes_on else _END_SENTENCE
+
+
+@inline
+def _last_word(out: np.ndarray, start: int, end: int) -> int:
+    """Up to seven last bytes of the token just written, as a number, with ASCII letters in lower case."""
+    word = shift = 0
+    while end > start and shift < 56 and out[np.uint64(end - 1)] != SEPARATOR:
+        word |= (out[np.uint64(end - 1)] | 0x20) << shift
+        end, shift = end - 1, shift + 8
+    return word

@@ -1,5 +1,7 @@
 """A hash table from strings to ids."""
 
+from typing import Any
+
 import numpy as np
 
 from termvec.runtime.jit import inline, kernel
@@ -101,7 +103,7 @@ def _number_spans(
             chunk = load_uint64(data, start + (offset if offset + 8 < length else length - 8))
             digest = (digest ^ (digest >> _HALF) ^ chunk) * _MIX
         slot = ((digest ^ (digest >> _HALF)) * _REMIX >> _HALF) & mask
-        id = np.int64(slots[slot]) - 1
+        id: Any = np.int64(slots[slot]) - 1
         while id >= 0:
             same_key = (keys[np.uint64(id), 0] == low) & (keys[np.uint64(id), 1] == high)
             if same_key and (length < KEY_BYTES or _same_tail(data, start, length, word_data, word_offsets, id)):

@@ -1,6 +1,7 @@
 """Removing HTML, URLs and numbers. What is removed leaves a blank line, unless it is an inline tag such as `<b>`."""
 
 import html
+from typing import Any
 
 import numpy as np
 import regex
@@ -68,13 +69,13 @@ def _strip_tags(
     written = out_offsets[0] = 0
     for document in range(len(offsets) - 1):
         position, end = offsets[document], offsets[document + 1]
-        unclosed = np.int64(0)
+        unclosed: Any = np.int64(0)
         while position < end:
             if position + VECTOR_BYTES <= end:
                 block = load(data, position)
                 store(out, written, block)
                 special = (block == splat(np.uint8(_LESS))) | (block == splat(np.uint8(_AMPERSAND)))
-                run = np.int64(trailing_zeros(bitmask(special)))
+                run: Any = np.int64(trailing_zeros(bitmask(special)))
                 position += run
                 written += run
                 if run == VECTOR_BYTES:

@@ -38,8 +38,9 @@ def scan_words(documents: Documents, fold: Fold, skip_single_characters: bool = 
     if len(batches) == 1:
         ids, offsets, lexicon = batches[0]
         return TokenStream(ids, offsets, lexicon.words)
-    merged = batches[0][2]
-    tables = {lexicon: translation_table(merged.add(lexicon.words)) for lexicon in lexicons.all()}
+    merged = max(lexicons.all(), key=len)
+    tables = {merged: translation_table(np.arange(len(merged)))}
+    tables |= {other: translation_table(merged.add(other.words)) for other in lexicons.all() if other is not merged}
     return _concatenate(batches, [tables[lexicon] for _, _, lexicon in batches], merged.words)
 
 
