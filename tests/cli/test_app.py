@@ -37,6 +37,11 @@ def test_every_command_has_help(run, name):
     assert f"Usage: termvec {name}" in run(name, "--help").out
 
 
+def test_usage_marks_repeated_and_optional_arguments_once(run):
+    assert run("predict", "--help").out.startswith("Usage: termvec predict [OPTIONS] MODEL FILE...\n")
+    assert run("search", "--help").out.startswith("Usage: termvec search [OPTIONS] INDEX [QUERY]...\n")
+
+
 def test_version_and_a_mistyped_command(run):
     assert run("--version").out == f"termvec {termvec.__version__}\n"
     assert "No such command" in run("vectorise", status=2).err

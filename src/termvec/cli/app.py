@@ -12,6 +12,7 @@ from importlib import import_module
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 import termvec
 from termvec.cli.groups import as_command
@@ -69,6 +70,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return FAILED
 
 
+class _Command(TyperCommand):
+    def collect_usage_pieces(self, ctx: Any) -> list[str]:
+        """The arguments as their metavars spell them. Typer would add marks of its own, as in {FILE...}..."""
+        arguments = [parameter for parameter in self.params if parameter.param_type_name == "argument"]
+        return ["[OPTIONS]", *(str(argument.metavar) for argument in arguments)]
+
+
 def _application(arguments: list[str]) -> typer.Typer:
     app = typer.Typer(
         help=termvec.__doc__,
@@ -82,7 +90,7 @@ def _application(arguments: list[str]) -> typer.Typer:
     chosen = next((argument for argument in arguments if not argument.startswith("-")), None)
     for name, summary in COMMANDS.items():
         if name == chosen:
-            app.command(name)(as_command(getattr(import_module(f"termvec.cli.{name}"), name)))
+            app.command(name, cls=_Command)(as_command(getattr(import_module(f"termvec.cli.{name}"), name)))
         else:
             app.command(name, short_help=summary)(lambda: None)
     return app
