@@ -208,3 +208,25 @@ def test_bad_input_is_named():
         tv.TextClassifier("tfidf").fit(["a", "b"], [0, 1])
     with pytest.raises(InputError, match=r"row 2 \('N/A'\)"):
         tv.TextClassifier().fit(["a", "b", "c"], ["1", "N/A", "5"])
+
+
+def test_score_reads_labels_as_fit_does():
+    texts = ["good food", "bad food"]
+    model = tv.TextClassifier().fit(texts, [4.5, 1.0])
+    assert model.score(texts, [4.5, 1.0]) == model.score(texts, ["4.5", "1 "]) == 1
+    assert model.score(texts, [4.5, 3.5], sample_weight=[3, 1]) == 0.75
+    with pytest.warns(TermvecWarning, match="Left out 1 of 2"):
+        assert model.score(texts, [None, 1]) == 1
+
+
+def test_tuning_a_part_that_was_not_given_says_how_to_give_it():
+    with pytest.raises(InputError, match=r"TextClassifier\(vectorizer=termvec.Vectorizer"):
+        tv.TextClassifier().set_params(vectorizer__min_df=2)
+    with pytest.raises(InputError, match=r"TextClassifier\(analyzer=termvec.Analyzer"):
+        tv.TextClassifier().set_params(analyzer__stem=True)
+    assert tv.TextClassifier().set_params(vectorizer=tv.Vectorizer(), vectorizer__min_df=2).vectorizer.min_df == 2
+
+
+def test_vectors_are_not_taken_for_texts():
+    with pytest.raises(InputError, match="got a sparse matrix"):
+        tv.TextClassifier().fit(tv.Vectorizer().fit_transform(["good", "bad"]), [1, 0])

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from termvec.runtime.errors import InputError, InputTypeError, warn
-from termvec.tasks.labels import MAX_CLASSES, NO_LABEL, read_labels
+from termvec.tasks.labels import MAX_CLASSES, align_classes, labelled_rows, read_labels
 from termvec.tasks.prediction import predict_with_probabilities
 from termvec.tasks.vectorizing import read_once
 
@@ -86,7 +86,7 @@ def evaluate(fitted_model: Any, documents: Any, labels: Any) -> Evaluation:
     given = read_labels(labels, len(documents))
     rows = labelled_rows(given.codes)
     known = np.asarray(fitted_model.classes_).tolist()
-    classes, places = _align(known, given.classes.tolist())
+    classes, places = align_classes(known, given.classes.tolist())
     true = places[given.codes[rows]]
     _check_unseen(known, classes[len(known) :].tolist(), true)
 
@@ -122,32 +122,6 @@ def evaluate(fitted_model: Any, documents: Any, labels: Any) -> Evaluation:
     if scale.values is not None:
         _add_errors(evaluation, scale.values[scale.codes[true]], scale.values[scale.codes[predicted]])
     return evaluation
-
-
-def labelled_rows(codes: np.ndarray) -> np.ndarray:
-    """The numbers of the rows that have a label. A warning counts the others."""
-    rows = np.flatnonzero(codes != NO_LABEL)
-    if not len(rows):
-        raise InputError("No row has a label. Check that the labels come from the right column.")
-    if missing := len(codes) - len(rows):
-        warn(f"Left out {missing:,} of {len(codes):,} rows for having no label.")
-    return rows
-
-
-def _align(known: list[Any], given: list[Any]) -> tuple[np.ndarray, np.ndarray]:
-    """The model's classes followed by the given ones that it lacks, and the place of each given class among those.
-
-    Classes are matched as text, because a model trained on a file has "5" where a DataFrame has 5 or 5.0.
-    """
-    codes = read_labels([str(label) for label in (*known, *given)]).codes.tolist()
-    exact = {label: place for place, label in enumerate(known)}
-    alike = {code: place for place, code in enumerate(codes[: len(known)])}
-    classes, places = list(known), []
-    for label, code in zip(given, codes[len(known) :], strict=True):
-        places.append(exact.get(label, alike.get(code, len(classes))))
-        if places[-1] == len(classes):
-            classes.append(label)
-    return np.array(classes, object), np.array(places)
 
 
 def _check_unseen(known: list[Any], unseen: list[Any], true: np.ndarray) -> None:

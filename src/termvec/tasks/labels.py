@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from termvec.runtime.errors import InputError, InputTypeError, TermvecWarning
+from termvec.runtime.errors import InputError, InputTypeError, TermvecWarning, warn
 
 NO_LABEL = -1
 MAX_CLASSES = 2000
@@ -91,6 +91,32 @@ def places_among(classes: np.ndarray, labels: Labels) -> np.ndarray:
     if len(unknown := np.flatnonzero(places == NO_LABEL)):
         raise InputError(f"The model has no label {given[labels.codes[unknown[0]]]!r}; it has {classes[:20].tolist()}.")
     return places
+
+
+def labelled_rows(codes: np.ndarray) -> np.ndarray:
+    """The numbers of the rows that have a label. A warning counts the others."""
+    rows = np.flatnonzero(codes != NO_LABEL)
+    if not len(rows):
+        raise InputError("No row has a label. Check that the labels come from the right column.")
+    if missing := len(codes) - len(rows):
+        warn(f"Left out {missing:,} of {len(codes):,} rows for having no label.")
+    return rows
+
+
+def align_classes(known: list[Any], given: list[Any]) -> tuple[np.ndarray, np.ndarray]:
+    """The model's classes followed by the given ones that it lacks, and the place of each given class among those.
+
+    Classes are matched as text, because a model trained on a file has "5" where a DataFrame has 5 or 5.0.
+    """
+    codes = read_labels([str(label) for label in (*known, *given)]).codes.tolist()
+    exact = {label: place for place, label in enumerate(known)}
+    alike = {code: place for place, code in enumerate(codes[: len(known)])}
+    classes, places = list(known), []
+    for label, code in zip(given, codes[len(known) :], strict=True):
+        places.append(exact.get(label, alike.get(code, len(classes))))
+        if places[-1] == len(classes):
+            classes.append(label)
+    return np.array(classes, object), np.array(places)
 
 
 def _cells_of(labels: Any) -> list[Any]:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils.validation import check_consistent_length, check_is_fitted
 
 from termvec.linalg.estimator import check_positive, seed_of
 from termvec.linalg.matrices import Matrix, largest
@@ -13,7 +13,16 @@ from termvec.runtime.errors import InputError, TermvecWarning, check_choice, che
 from termvec.runtime.state import State, checked_array, require
 from termvec.tasks import text_features
 from termvec.tasks.explanation import contributions
-from termvec.tasks.labels import MAX_RATINGS, NO_LABEL, Labels, check_trainable, places_among, read_labels
+from termvec.tasks.labels import (
+    MAX_RATINGS,
+    NO_LABEL,
+    Labels,
+    align_classes,
+    check_trainable,
+    labelled_rows,
+    places_among,
+    read_labels,
+)
 from termvec.tasks.linear_classifier import checked_classes, class_weights, linear_scores, softmax
 from termvec.tasks.splitting import copy_groups
 from termvec.tasks.tuning import TunedModel, fit_tuned
@@ -75,6 +84,13 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
         self.class_weight = class_weight
         self.C = C
         self.random_state = random_state
+
+    def set_params(self, **params: Any) -> Self:
+        for name, example in (("vectorizer", "Vectorizer()"), ("analyzer", "Analyzer()")):
+            is_default = params.get(name, getattr(self, name)) in ("auto", None)
+            if is_default and (nested := [key for key in params if key.startswith(f"{name}__")]):
+                raise InputError(f"To set {nested[0]}, start from TextClassifier({name}=termvec.{example}).")
+        return super().set_params(**params)
 
     def fit(self, documents: Any, y: Any) -> Self:
         """Learn the labels `y`, one for each document. Rows whose label is None, NaN or blank are left out."""
@@ -141,6 +157,16 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
     def predict(self, documents: Any) -> np.ndarray:
         scores = self.class_scores(documents)
         return self.classes_[self._predicted_places(scores)]
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The accuracy on the documents `X`. Labels are read as `fit` reads them, so they may be half stars."""
+        predicted = self._predicted_places(self.class_scores(X))
+        labels = read_labels(y, len(predicted))
+        check_consistent_length(predicted, sample_weight)
+        rows = labelled_rows(labels.codes)
+        _, places = align_classes(self.classes_.tolist(), labels.classes.tolist())
+        weights = None if sample_weight is None else np.asarray(sample_weight)[rows]
+        return float(np.average(predicted[rows] == places[labels.codes[rows]], weights=weights))
 
     def labels_of(self, probabilities: np.ndarray) -> np.ndarray:
         """What `predict` makes of these probabilities: the likeliest label, or on a scale the median one."""

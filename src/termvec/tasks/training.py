@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from termvec.runtime.errors import InputError, warn
-from termvec.tasks.evaluation import Evaluation, evaluate, labelled_rows
-from termvec.tasks.labels import NO_LABEL, check_trainable, read_labels
+from termvec.tasks.evaluation import Evaluation, evaluate
+from termvec.tasks.labels import NO_LABEL, check_trainable, labelled_rows, read_labels
 from termvec.tasks.splitting import copy_groups, split_rows
 from termvec.tasks.vectorizing import read_once
 from termvec.text.corpus import Corpus, as_corpus
