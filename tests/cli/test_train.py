@@ -71,3 +71,9 @@ def test_refusals(run, options, message):
 def test_several_labels_a_row_are_refused(run):
     Path("tags.txt").write_text("__label__a great\n__label__a __label__b awful\n__label__b poor\n")
     assert "several labels" in run("train", "tags.txt", status=1).err.lower()
+
+
+def test_numbers_taken_as_categories_come_with_the_flag_that_orders_them(run):
+    ROWS.assign(verdict=[row % 3 for row in range(40)]).to_csv("rows.csv", index=False)
+    assert "add --ordered" in run(*TRAIN).err
+    assert "add --ordered" not in run(*TRAIN, "--no-ordered").err

@@ -64,7 +64,8 @@ def train(
     evaluation = training.train(classifier, documents, labels, test, phrases, split.seed)
 
     if classifier.class_values_ is not None and len(classifier.classes_) > 2:
-        say(classifier.ordered_reason_)
+        in_doubt = ordered is None and not classifier.ordered_
+        say(classifier.ordered_reason_ + " If they are ratings, add --ordered." * in_doubt)
     if output:
         tv.save(classifier, output)
         say(f"Wrote the model to {output}.")
