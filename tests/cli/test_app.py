@@ -98,6 +98,15 @@ def test_markup_and_escape_codes_are_printed_as_text(capsys, monkeypatch):
     assert "first 200 of 201 rows" in printed.err
 
 
+def test_a_table_too_wide_for_the_screen_loses_no_column(capsys, monkeypatch):
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    monkeypatch.setenv("COLUMNS", "80")
+    deliver(pd.DataFrame({"prediction": ["sport"]} | {f"probability_{label}": 0.125 for label in range(8)}), None)
+    printed = capsys.readouterr().out
+    assert "sport" in printed and printed.count("0.125") == 8
+    assert all(f"probability_{label}" in printed for label in range(8))
+
+
 def test_a_character_that_the_terminal_lacks_is_spelled_out():
     program = r"from termvec.cli import app, terms; terms.terms = lambda: print('caf\xe9'); app.main()"
     ascii_only = os.environ | {"PYTHONIOENCODING": "ascii"}

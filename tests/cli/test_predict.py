@@ -42,6 +42,7 @@ def test_a_terminal_gets_a_table(run, monkeypatch):
     monkeypatch.setattr(type(sys.stdout), "isatty", lambda self: True)
     printed = run(*PREDICT).out
     assert "007" in printed and "," not in printed
+    assert "awful" in printed and "z" not in printed  # the text, but none of the file's other columns
 
 
 def test_refuses_a_model_that_is_no_classifier_and_an_output_that_is_an_input(run):
@@ -49,3 +50,8 @@ def test_refuses_a_model_that_is_no_classifier_and_an_output_that_is_an_input(ru
     tv.save(tv.Vectorizer().fit(["great"]), "model.tv")
     assert "termvec train" in run(*PREDICT, "-o", "out.csv", status=1).err
     assert not Path("out.csv").exists()
+
+
+def test_a_sentence_in_place_of_a_file_is_told_the_way(run):
+    assert "pipe it in" in run("predict", "model.tv", "Great food.", status=1).err
+    assert "pipe it in" not in run("predict", "model.tv", "absent.csv", status=1).err

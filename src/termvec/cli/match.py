@@ -1,6 +1,5 @@
 """termvec match"""
 
-import sys
 from dataclasses import replace
 from typing import Annotated
 
@@ -8,7 +7,7 @@ from typer import Argument, Option
 
 import termvec as tv
 from termvec.cli.options import Analysis, Input, Model, TableOutput, Vectors, load_vectorizer, option
-from termvec.cli.printing import deliver, say
+from termvec.cli.printing import deliver, is_on_screen, say
 from termvec.runtime.errors import InputError
 from termvec.tables.paths import check_outputs
 
@@ -55,8 +54,7 @@ def match(
     if not threshold and (weak := int((pairs["score"] < WEAK_SCORE).sum())):
         say(f"Matches that score under {WEAK_SCORE}, and may be chance: {weak:,}. --threshold leaves such ones out.")
     columns = dict(zip(pairs.columns, as_table(pairs).columns, strict=True))
-    is_on_screen = output is None and sys.stdout.isatty()  # where every column of two files would not fit
     for side, rows in (("left", ours), ("right", theirs)):
-        table = (pa.table({"text": rows.texts}) if is_on_screen else rows.table).take(pairs[side].to_numpy())
+        table = (pa.table({"text": rows.texts}) if is_on_screen(output) else rows.table).take(pairs[side].to_numpy())
         columns |= {f"{side}_{name}": table[name] for name in table.column_names}
     deliver(pa.table(columns), output)

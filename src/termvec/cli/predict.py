@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import termvec as tv
 from termvec.cli.options import Files, Input, ModelFile, TableOutput, option
-from termvec.cli.printing import deliver, say
+from termvec.cli.printing import deliver, is_on_screen, say
 from termvec.cli.scaling import Scaling
 from termvec.tables.paths import check_outputs
 
@@ -23,7 +23,7 @@ def predict(
     """Label texts with a trained model. Every input row is kept, in order, with its prediction and confidence."""
     check_outputs(table=output, inputs=[model, *files])
     classifier = tv.load(model)
-    job = scaling.job(source.reader(files, all_columns=True))
+    job = scaling.job(source.reader(files, all_columns=not is_on_screen(output)))
 
     def answers() -> Generator[Any, None, None]:
         yield from job.predict(classifier, explain, probabilities)

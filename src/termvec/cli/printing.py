@@ -10,6 +10,7 @@ from termvec.tables.paths import is_standard_output
 
 LONGEST_CELL = 240
 MOST_ROWS = 200
+NARROWEST_TEXT, COLUMN_GAP = 10, 3
 
 
 def say(message: str) -> None:
@@ -23,23 +24,38 @@ def show(line: str = "") -> None:
 
 
 def print_table(frame: Any, title: str | None = None) -> None:
-    """Print a small DataFrame for people to read, without its index. Long cells are cut short."""
+    """Print a small DataFrame for people to read, without its index. Long cells are cut short.
+
+    If the columns cannot fit side by side, each row becomes a list of names and values.
+    """
     from rich import box
     from rich.console import Console
-    from rich.table import Table
+    from rich.table import Column, Table
     from rich.text import Text
 
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for name, dtype in frame.dtypes.items():
-        is_number = dtype.kind in "iuf"
-        table.add_column(
-            Text(_cell(name)), justify="right" if is_number else "left", no_wrap=is_number, overflow="fold"
-        )
-    for row in frame.astype(object).where(frame.notna(), "").itertuples(index=False):
-        table.add_row(*(Text(_cell(value)) for value in row))
+    names = [Text(_cell(name)) for name in frame.columns]
+    filled = frame.astype(object).where(frame.notna(), "")
+    rows = [[Text(_cell(value)) for value in row] for row in filled.itertuples(index=False)]
+    table, needed = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False), -COLUMN_GAP
+    for dtype, cells in zip(frame.dtypes, zip(names, *rows, strict=True), strict=True):
+        is_number, width = dtype.kind in "iuf", max(cell.cell_len for cell in cells)
+        table.add_column(cells[0], justify="right" if is_number else "left", no_wrap=is_number, overflow="fold")
+        needed += COLUMN_GAP + (width if is_number else min(width, NARROWEST_TEXT))
+
+    console = Console(highlight=False)
+    if needed > console.width:
+        table = Table.grid(Column(style="bold", overflow="fold"), Column(overflow="fold"), padding=(0, COLUMN_GAP))
+        rows = [list(pair) for row in rows for pair in (*zip(names, row, strict=True), ())]
+    for row in rows:
+        table.add_row(*row)
     if title:
         show(title)
-    Console(highlight=False).print(table)
+    console.print(table)
+
+
+def is_on_screen(output: Path | None) -> bool:
+    """Whether the result goes to a terminal, which has no room for every column of the user's file."""
+    return output is None and sys.stdout.isatty()
 
 
 def deliver(result: Any, output: Path | None) -> None:
@@ -50,7 +66,7 @@ def deliver(result: Any, output: Path | None) -> None:
     from termvec.tables.source import counted
     from termvec.tables.table_writer import as_tables, write_table
 
-    if output is None and sys.stdout.isatty():
+    if is_on_screen(output):
         import pyarrow as pa
 
         count, shown = 0, []

@@ -1,7 +1,6 @@
 """termvec search"""
 
 import re
-import sys
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -9,7 +8,7 @@ from typer import Argument, Option
 
 import termvec as tv
 from termvec.cli.options import Input, TableOutput, option
-from termvec.cli.printing import deliver, say
+from termvec.cli.printing import deliver, is_on_screen, say
 from termvec.runtime.errors import InputError
 from termvec.tables.escaping import printable
 from termvec.tables.paths import check_outputs
@@ -49,7 +48,7 @@ def search(
     hits["text"] = loaded.texts(hits["id"])
     if hits.empty:
         say("Nothing was found.")
-    if output is None and sys.stdout.isatty():
+    if is_on_screen(output):
         _show_hits(loaded, hits, "Like " if like else "")
     else:
         deliver(hits.assign(terms=[", ".join(terms) for terms in hits["terms"]]), output)

@@ -22,7 +22,9 @@ def expand(paths: PathLike | Iterable[PathLike]) -> list[Path]:
     found: list[Path] = []
     for path in [paths] if isinstance(paths, str | os.PathLike) else paths:
         if not (named := _named_by(path)):
-            raise InputError(f"There is no file {os.fspath(path)}. Check its name, and the folder you are in.")
+            name = os.fspath(path)
+            hint = " For a text itself, pipe it in and give - as the file." if " " in name else ""
+            raise InputError(f"There is no file '{name}'. Check its name, and the folder you are in.{hint}")
         found += named
     return found
 
