@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import multiprocessing
 from pathlib import Path
 
 from benchmarks.harness import HEADER
@@ -22,14 +23,26 @@ AREAS = (
     "sweep",
 )
 
-parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-parser.add_argument("data", type=Path, help="the folder of data sets that docs/performance.md lists")
-parser.add_argument("areas", nargs="*", help=f"any of {', '.join(AREAS)} (default: all)")
-arguments = parser.parse_args()
-if unknown := set(arguments.areas) - set(AREAS):
-    parser.error(f"no such area: {', '.join(sorted(unknown))}")
 
-print(HEADER)
-for area in arguments.areas or AREAS:
-    for row in importlib.import_module(f"benchmarks.{area}").run(arguments.data.resolve()):
+def print_rows(area, data):
+    for row in importlib.import_module(f"benchmarks.{area}").run(data):
         print(row, flush=True)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder of data sets that docs/performance.md lists")
+    parser.add_argument("areas", nargs="*", help=f"any of {', '.join(AREAS)} (default: all)")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.areas) - set(AREAS):
+        parser.error(f"no such area: {', '.join(sorted(unknown))}")
+
+    print(HEADER, flush=True)
+    failed = []
+    for area in arguments.areas or AREAS:
+        # A process each, so that no area inherits another's memory or thread pools.
+        process = multiprocessing.get_context("fork").Process(target=print_rows, args=(area, arguments.data.resolve()))
+        process.start()
+        process.join()
+        failed += [area] * bool(process.exitcode)
+    raise SystemExit(f"Failed: {', '.join(failed)}" if failed else 0)

@@ -14,6 +14,7 @@ from pathlib import Path
 
 import bm25s
 import gensim
+import numba
 import pandas as pd
 import polars as pl
 import pyarrow as pa
@@ -36,7 +37,7 @@ tokenize = sklearn_text.CountVectorizer().build_analyzer()
 def bm25s_search(texts, labels):
     index = bm25s.BM25(backend="numba")
     index.index(bm25s.tokenize(texts, stopwords=None, show_progress=False), show_progress=False)
-    queries = bm25s.tokenize([text[:60] for text in texts[:1000]], stopwords=None, show_progress=False)
+    queries = [words for text in texts[:1000] if (words := tokenize(text[:60]))]  # it refuses an empty first query
     return index.retrieve(queries, k=10, show_progress=False, n_threads=thread_count())
 
 
@@ -118,30 +119,34 @@ def inputs(data):
 
 
 def measure_pending():
+    work, case, tiny = _pending[-1]
+    work(*tiny)  # maps the libraries' code into this process
     Path("/proc/self/clear_refs").write_text("5")
     before = resident_megabytes("VmRSS")
-    seconds, _ = timed(_pending[-1], patience=0.7)
+    seconds, _ = timed(lambda: work(*case) is None, patience=0.7)
     return seconds, resident_megabytes() - before
 
 
-def measure(work, *arguments):
+def measure(work, case, tiny):
     """Seconds and added megabytes."""
-    _pending.append(lambda: work(*arguments) is None)
+    _pending.append((work, case, tiny))
     with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as pool:
         return pool.submit(measure_pending).result()
 
 
 def run(data):
     warnings.simplefilter("ignore")
+    numba.config.THREADING_LAYER = "forksafe"  # for bm25s
     cases = inputs(data)
+    tiny = cases["10 reviews"]
     for job, (ours, (peer, theirs)) in JOBS.items():
-        ours(*cases["5,000 reviews"]), ours(*cases["10 reviews"])
+        ours(*cases["5,000 reviews"]), ours(*tiny)
         if peer == "bm25s":  # it compiles too; the other peers' thread pools would not survive a fork
-            theirs(*cases["10 reviews"])
+            theirs(*tiny)
         for name, case in cases.items():
-            (their_time, their_memory), (our_time, our_memory) = measure(theirs, *case), measure(ours, *case)
+            (their_time, their_memory), (our_time, our_memory) = measure(theirs, case, tiny), measure(ours, case, tiny)
             with tv.threads(1):
-                alone, _ = measure(ours, *case)
+                alone, _ = measure(ours, case, tiny)
             check = f"{our_memory:,.0f} MB against {their_memory:,.0f}; {their_time / alone:.1f}× on one thread"
             yield Row(job, name, peer, their_time, our_time, check)
     yield from containers(cases["50,000 reviews"][0])
