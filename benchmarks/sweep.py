@@ -30,7 +30,7 @@ from benchmarks.harness import Row, resident_megabytes, table, timed
 from termvec import sklearn as drop_in
 from termvec.runtime.threads import thread_count
 
-BIGRAMS, CHARACTERS = {"ngram_range": (1, 2)}, {"ngram_range": (3, 3)}
+BIGRAMS, CHARACTERS = {"ngram_range": (1, 2)}, {"ngram_range": (2, 3)}
 tokenize = sklearn_text.CountVectorizer().build_analyzer()
 
 
