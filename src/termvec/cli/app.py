@@ -18,6 +18,7 @@ import termvec
 from termvec.cli.groups import as_command
 from termvec.cli.printing import say
 from termvec.runtime.errors import InputError
+from termvec.runtime.imports import defer_import
 
 # The command NAME is the function NAME in termvec/cli/NAME.py. Only the one that is asked for gets imported.
 COMMANDS = {
@@ -48,6 +49,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         # The process is ours. Looking for garbage among the libraries' objects, as they load and at exit, finds none.
         gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
         atexit.register(gc.freeze)
+        defer_import("scipy.stats")  # scikit-learn imports it, which would be a third of a small job
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="backslashreplace")  # a terminal may lack some of a text's characters
     arguments = list(arguments)

@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize
 
 USUAL_SHARPNESS = 3.0  # log odds for each unit of an SVM's margin: where the fit starts, and what few rows fall back on
 
@@ -25,6 +24,8 @@ def calibrate(outputs: np.ndarray, codes: np.ndarray, class_weights: np.ndarray,
     A sharpness and an offset for each class are fitted. Thresholds also get a free share in every class's score.
     Each has a standard normal prior, so a handful of rows, or none, changes little.
     """
+    from scipy.optimize import minimize  # which predicting does without
+
     n_classes, n_outputs = len(class_weights), outputs.shape[1]
     usual = _usual_mixing(n_outputs, n_classes) * (USUAL_SHARPNESS if is_svm else 1)
     n_shares = usual.size if 1 < n_outputs < n_classes else 0
