@@ -79,6 +79,21 @@ def test_bad_documents_are_named(documents, message):
         tv.Corpus(documents)
 
 
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [["a\0b", ""], ["c"]],
+        [["a\0b"], [], ["c"]],
+        [[""], ["", "a", ""]],
+        [[], ["é", "\ud800", " ", "é"], [], ["x" * 100, "\xff"]],
+        [[f"w{row % 977}", f"w{row % 13}", "end"][: row % 4] for row in range(30_000)],
+    ],
+    ids=["NUL and empty", "NUL", "empty", "odd characters", "many batches"],
+)
+def test_any_string_is_one_token(rows):
+    assert tv.Corpus(rows).token_lists() == rows
+
+
 def test_token_lists_are_used_as_given():
     assert tv.Corpus([["The", "New York", "!"]], tv.Analyzer(stop_words=["the"])).token_lists() == [
         ["The", "New York", "!"]

@@ -1,5 +1,6 @@
 """Arrays in the form that kernels take."""
 
+import math
 from types import SimpleNamespace
 from typing import Any
 
@@ -23,7 +24,7 @@ def kernel_array(values: Any, dtype: DTypeLike | None = None) -> np.ndarray:
 
 def aligned_zeros(shape: int | tuple[int, ...], dtype: DTypeLike = np.float32) -> np.ndarray:
     """Zeros that start on a cache line."""
-    size = int(np.prod(shape)) * np.dtype(dtype).itemsize
+    size = (math.prod(map(int, shape)) if isinstance(shape, tuple) else int(shape)) * np.dtype(dtype).itemsize
     raw = np.zeros(size + CACHE_LINE, np.uint8)
     start = -raw.ctypes.data % CACHE_LINE
     return raw[start : start + size].view(dtype).reshape(shape)

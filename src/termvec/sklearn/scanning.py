@@ -14,10 +14,10 @@ from termvec.sparse.grams import MAX_NGRAM_LENGTH, Grams
 from termvec.sparse.vocabulary import SINGLE_TOKENS
 from termvec.text.documents import Documents, as_arrow_strings
 from termvec.text.folding import fold
-from termvec.text.recipe import stream_of_tokens
 from termvec.text.scanner import scan_characters, scan_words
 from termvec.text.stream import GAP, TokenStream, number_tokens
 from termvec.text.strings import Strings
+from termvec.text.token_lists import stream_of_tokens
 
 _NGRAM_HOOKS = frozenset({"build_analyzer", "_word_ngrams", "_char_ngrams", "_char_wb_ngrams", "_white_spaces"})
 _HOOKS = _NGRAM_HOOKS | {"decode", "build_preprocessor", "build_tokenizer"}

@@ -50,7 +50,8 @@ def learn_vocabulary(stream: TokenStream, grams: Grams, selection: Selection) ->
     if not is_term.any() and not grams.lengths(stream).any():
         raise NoTermsError("empty vocabulary; perhaps the documents only contain stop words")
     nodes = choose_nodes(counts.trie, totals, is_term, selection)
-    return Learnt(Vocabulary(*counts.trie.keep_only(nodes), separator), totals.take(nodes), bags(nodes))
+    indices = nodes.astype(np.intp)  # with which NumPy indexes twice as fast
+    return Learnt(Vocabulary(*counts.trie.keep_only(nodes), separator), totals.take(indices), bags(indices))
 
 
 def choose_nodes(trie: Trie, totals: Totals, is_term: np.ndarray, selection: Selection) -> np.ndarray:

@@ -21,7 +21,8 @@ from termvec.text.analyzer import Analyzer, analyzer_or_default
 from termvec.text.corpus import analyzer_for
 from termvec.text.documents import Documents, as_documents
 
-_COLUMNS = pd.Index(["query", "rank", "id", "score", "terms"])
+_COLUMNS = pd.Index(["query", "rank", "id", "score"])
+_EXPLAINED_COLUMNS = _COLUMNS.append(pd.Index(["terms"]))
 _FEW_REMOVED = 1000  # rows that are not worth a compaction
 
 
@@ -182,7 +183,7 @@ class SearchIndex:
         if explain:
             columns.append(self._explain(queries, owners, rows))
         table = pd.DataFrame(dict(enumerate(columns)), copy=False)
-        table.columns = _COLUMNS[: len(columns)]  # naming them afresh would take longer than a search
+        table.columns = _EXPLAINED_COLUMNS.view() if explain else _COLUMNS.view()  # new names take as long as a search
         return table
 
     def _explain(self, queries: Any, owners: np.ndarray, rows: np.ndarray) -> np.ndarray:

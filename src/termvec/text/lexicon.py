@@ -5,13 +5,14 @@ from typing import Any
 import numpy as np
 
 from termvec.runtime.jit import inline, kernel
-from termvec.runtime.simd import load_uint64, store
+from termvec.runtime.simd import load_uint64, prefetch, store
 from termvec.text.stream import END
 from termvec.text.strings import BREAK, SEPARATOR, Strings
 
 KEY_BYTES = 16
 SLOTS_PER_WORD = 4  # so sparse that nearly every look-up ends at its first slot
 
+_LOCATED_AT_ONCE, _LOOK_AHEAD = 64, 8
 _ALL_BITS = np.uint64(2**64 - 1)
 _BREAK_KEY = np.uint64(2**64 - 1 - SEPARATOR + BREAK)
 _MIX = np.uint64(0x9E3779B97F4A7C15)
@@ -90,19 +91,18 @@ def _number_spans(
 
     A slot holds a word's id plus one, and `keys[id]` the word's first 16 bytes.
     """
-    mask = np.uint64(len(slots) - 1)
+    mask, located = np.uint64(len(slots) - 1), first
     for span in range(first, len(ids)):
-        start = edges[np.uint64(span * stride)]
-        length = edges[np.uint64(span * stride + 1)] - start
+        if span + _LOOK_AHEAD >= located and located < len(ids):
+            located = _locate(data, edges, stride, ids, located, slots)
+        if span + _LOOK_AHEAD < len(ids):
+            prefetch(keys, 2 * np.int64(slots[np.uint32(ids[np.uint64(span + _LOOK_AHEAD)])]) - 2)
+        start, length = _span_at(edges, stride, span)
         low, high = _key_of(data, start, length)
         if low == _BREAK_KEY:
             ids[span] = END
             continue
-        digest = low * _MIX + high * _REMIX
-        for offset in range(KEY_BYTES, length, 8):
-            chunk = load_uint64(data, start + (offset if offset + 8 < length else length - 8))
-            digest = (digest ^ (digest >> _HALF) ^ chunk) * _MIX
-        slot = ((digest ^ (digest >> _HALF)) * _REMIX >> _HALF) & mask
+        slot = np.uint64(np.uint32(ids[np.uint64(span)]))
         id: Any = np.int64(slots[slot]) - 1
         while id >= 0:
             same_key = (keys[np.uint64(id), 0] == low) & (keys[np.uint64(id), 1] == high)
@@ -126,6 +126,28 @@ def _number_spans(
             word_offsets[count] = used + length
         ids[np.uint64(span)] = id
     return len(ids), count
+
+
+@inline
+def _locate(data: np.ndarray, edges: np.ndarray, stride: int, ids: np.ndarray, first: int, slots: np.ndarray) -> int:
+    """Put the next few spans' first slots in `ids`, and start fetching them. Returns the span after them."""
+    last = first + _LOCATED_AT_ONCE if first + _LOCATED_AT_ONCE < len(ids) else len(ids)
+    for span in range(first, last):
+        start, length = _span_at(edges, stride, span)
+        low, high = _key_of(data, start, length)
+        digest = low * _MIX + high * _REMIX
+        for offset in range(KEY_BYTES, length, 8):
+            chunk = load_uint64(data, start + (offset if offset + 8 < length else length - 8))
+            digest = (digest ^ (digest >> _HALF) ^ chunk) * _MIX
+        ids[np.uint64(span)] = slot = ((digest ^ (digest >> _HALF)) * _REMIX >> _HALF) & np.uint64(len(slots) - 1)
+        prefetch(slots, slot)
+    return last
+
+
+@inline
+def _span_at(edges: np.ndarray, stride: int, span: int) -> tuple[int, int]:
+    start = edges[np.uint64(span * stride)]
+    return start, edges[np.uint64(span * stride + 1)] - start
 
 
 @inline

@@ -16,8 +16,9 @@ from termvec.text.lexicon import Lexicon
 from termvec.text.phrase_table import PhraseTable
 from termvec.text.rule import Rule
 from termvec.text.scanner import scan_characters, scan_words
-from termvec.text.stream import GAP, SENTENCE_END, TokenStream, number_tokens
+from termvec.text.stream import GAP, SENTENCE_END, TokenStream
 from termvec.text.strings import Strings
+from termvec.text.token_lists import stream_of_lists, stream_of_tokens
 from termvec.text.word_rule import is_pair_or_emoji, word_rule
 
 if TYPE_CHECKING:
@@ -58,7 +59,7 @@ class Recipe:
 
     def words(self, documents: Documents) -> TokenStream:
         if documents.tokenized:
-            stream = stream_of_tokens(documents.rows)
+            stream = stream_of_lists(documents.rows)
         else:
             stream = self.cut(documents)
             if self.refines:
@@ -163,19 +164,6 @@ class Recipe:
         if self.language is None:
             raise InputError(f'{option} needs a language. Give one, such as language="english" (--language english).')
         return self.language
-
-
-def stream_of_tokens(documents: Iterable[Iterable[Any]]) -> TokenStream:
-    try:
-        ids, offsets, words = number_tokens(documents)
-    except TypeError as error:
-        if "unhashable" not in str(error):
-            raise
-        raise InputTypeError(f"Tokens must be strings, but one is of {error}. Flatten each document.") from error
-    for word in words:
-        if not isinstance(word, str):
-            raise InputTypeError(f"Tokens must be strings, but one is of type {type(word).__name__}: {word!r:.60}.")
-    return TokenStream(ids, offsets, Strings.of(words))
 
 
 def _without_accents(words: Strings) -> Strings:
