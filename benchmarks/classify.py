@@ -55,7 +55,7 @@ def accuracy(data):
             yield Row("`TextClassifier()`, mean absolute error", name, "scikit-learn's defaults", *errors, check, ".3f")
         else:
             shares = np.mean(theirs == truth), np.mean(ours == truth)
-            yield Row("`TextClassifier()`, accuracy", name, "scikit-learn's defaults", *shares, check, ".1%")
+            yield Row("`TextClassifier()`, accuracy", name, "scikit-learn's defaults", *shares, check, ".2%")
 
 
 def logistic_objective(model, X, y):

@@ -29,6 +29,7 @@ def run(data):
         yield from memory(data, name)
     for name in NON_LATIN:
         yield from fit("1–2-grams", name, texts(data, name), BIGRAMS)
+    yield like_tokens(texts(data, "Chinese hotels"))
     yield from fit("`char_wb` 2–5", "Chinese hotels", texts(data, "Chinese hotels"), FITS["`char_wb` 2–5"])
 
 
@@ -70,6 +71,15 @@ def fit(work, name, documents, options, then_transform=False):
     for door, model in (("termvec.sklearn", same), ("Vectorizer", ours)):
         seconds = timed_each(model.transform, singles)
         yield Row(f"`transform` of one document: `{door}`", name, "scikit-learn", peer_seconds, seconds)
+
+
+def like_tokens(documents):
+    """scikit-learn's default takes a whole Chinese clause for one word. Here it cuts pairs, as termvec does."""
+    theirs, ours = peer.TfidfVectorizer(token_pattern=r"(?=([\u4e00-\u9fff]{2}))", **BIGRAMS), native(BIGRAMS)
+    peer_seconds, expected = timed(lambda: theirs.fit_transform(documents))
+    seconds, matrix = timed_warm(lambda: ours.fit_transform(documents), patience=1)
+    work, check = "TF-IDF 1–2-grams: `Vectorizer`", f"{matrix.nnz / expected.nnz:.2f}× the values"
+    return Row(work, "Chinese hotels", "scikit-learn, cutting pairs", peer_seconds, seconds, check)
 
 
 def hashing(name, documents):

@@ -9,7 +9,7 @@ from termvec.dense.subwords import LONGEST_NGRAM, MAX_BUCKETS, Subwords
 from termvec.dense.training.subword_learner import SubwordLearner, lay_out
 from termvec.dense.training.words import TrainingWords
 from termvec.dense.word2vec import Word2Vec
-from termvec.dense.word_model import noise
+from termvec.dense.word_model import fill_with_noise
 from termvec.linalg.product import product
 from termvec.runtime.errors import check_integer
 from termvec.runtime.threads import PerThread, parallel_map
@@ -73,7 +73,9 @@ class FastText(Word2Vec):
 
         self._check_room(layout.row_of.max() + len(used) + 3 * count)
         job = self._prepare(ids, words, epochs, layout.row_of.max() + 1)
-        job.inputs.vectors[layout.row_of[:count]] = noise((count, self.vector_size), 1 / self.vector_size, random)
+        job.inputs.vectors[layout.row_of[:count]] = fill_with_noise(
+            np.empty((count, self.vector_size), np.float32), 1 / self.vector_size, random
+        )
         losses = self._run(job, PerThread(lambda: SubwordLearner(job, layout)), random)
 
         vectors = np.ascontiguousarray(product(layout.parts, job.inputs.table)[:, : self.vector_size])

@@ -9,7 +9,7 @@ from termvec.dense.training.cooccurrence import count_pairs, with_absences
 from termvec.dense.training.glove_descent import Group, Tile, cut_tiles, train_tile
 from termvec.dense.training.lanes import padded_rows
 from termvec.dense.training.words import SMALL_CORPUS, TrainingWords
-from termvec.dense.word_model import WordModel, check_number, cooling, no_pairs_error, noise
+from termvec.dense.word_model import WordModel, check_number, cooling, fill_with_noise, no_pairs_error
 from termvec.runtime.arrays import aligned_zeros
 from termvec.runtime.errors import InputError
 from termvec.runtime.progress import progress
@@ -90,9 +90,7 @@ class GloVe(WordModel):
 
     def _initial_group(self, count: int, random: np.random.Generator) -> Group:
         vectors = padded_rows(2 * count, self.vector_size)
-        vectors[:, : self.vector_size] = noise(
-            (2 * count, self.vector_size), INITIAL_SPREAD / self.vector_size**0.5, random
-        )
+        fill_with_noise(vectors[:, : self.vector_size], INITIAL_SPREAD / self.vector_size**0.5, random)
         return Group(vectors, aligned_zeros(2 * count))
 
     def _factorise(

@@ -10,7 +10,7 @@ from termvec.dense.training.replicas import SharedTable
 from termvec.dense.training.sampling import alias_table, keeping_table
 from termvec.dense.training.windows import train_cbow, train_skipgram
 from termvec.dense.training.words import TrainingWords
-from termvec.dense.word_model import WordModel, check_number, cooling, no_pairs_error, noise
+from termvec.dense.word_model import WordModel, check_number, cooling, fill_with_noise, no_pairs_error
 from termvec.runtime.errors import InputError, check_choice, check_integer
 from termvec.runtime.threads import PerThread, parallel_map, thread_count
 from termvec.text.analyzer import Analyzer
@@ -92,7 +92,7 @@ class Word2Vec(WordModel):
     ) -> tuple[np.ndarray, Subwords | None, list[float]]:
         self._check_room(3 * len(words.counts))
         job = self._prepare(ids, words, epochs, len(words.counts))
-        job.inputs.vectors[:] = noise(job.inputs.vectors.shape, 1 / self.vector_size, random)
+        fill_with_noise(job.inputs.vectors, 1 / self.vector_size, random)
         losses = self._run(job, PerThread(lambda: Learner(job)), random)
         return np.ascontiguousarray(job.inputs.vectors), None, losses
 
@@ -130,7 +130,7 @@ class Word2Vec(WordModel):
     def _run(self, job: Job, learners: PerThread[Learner], random: np.random.Generator) -> list[float]:
         """Train on every chunk in every epoch, and return each epoch's mean loss."""
         # Outputs of about unit length start the learning at once; zeros would waste much of a first epoch.
-        job.outputs.vectors[:] = noise(job.outputs.vectors.shape, (3 / self.vector_size) ** 0.5, random)
+        fill_with_noise(job.outputs.vectors, (3 / self.vector_size) ** 0.5, random)
         work_per_token = job.window * (job.negative + 1) * self.vector_size
         chunk = int(max(1, min(LONGEST_CHUNK, CHUNK_WORK / work_per_token, len(job.ids) * job.epochs / FEWEST_CHUNKS)))
         starts = random.permutation(range(0, len(job.ids), chunk)).tolist()  # files are often sorted by topic

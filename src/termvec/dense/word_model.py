@@ -17,12 +17,13 @@ from termvec.runtime.arrays import kernel_array
 from termvec.runtime.errors import InputError, check_integer
 from termvec.runtime.memory import check_memory
 from termvec.runtime.state import State, require
-from termvec.runtime.threads import thread_count, threads
+from termvec.runtime.threads import parallel_map, thread_count, threads
 from termvec.text.analyzer import Analyzer
 from termvec.text.corpus import as_corpus
 
 MAX_VECTOR_SIZE = 10_000
 MAX_WINDOW = 10_000
+_NOISE_PER_TASK = 1 << 19
 MAX_EPOCHS = 100_000
 USUAL_EPOCHS = 5
 TOKENS_TO_SEE = 1_000_000  # "auto" repeats a small corpus until training has read this many, or for `_most_auto_epochs`
@@ -111,12 +112,18 @@ def cooling(done: float) -> float:
     return min(1.0, (1 - done) / COOLING_SHARE)
 
 
-def noise(shape: tuple[int, ...], limit: float, random: np.random.Generator) -> np.ndarray:
-    """Initial vectors, uniform between `-limit` and `limit`."""
-    values = random.random(shape, np.float32)
-    values -= 0.5
-    values *= 2 * limit
-    return values
+def fill_with_noise(vectors: np.ndarray, limit: float, random: np.random.Generator) -> np.ndarray:
+    """Make these the initial vectors, uniform between `-limit` and `limit`."""
+    step, seed = _NOISE_PER_TASK // vectors.shape[1], int(random.integers(2**63))
+
+    def fill(start: int) -> None:
+        rows = vectors[start : start + step]
+        values = np.random.default_rng([seed, start]).random(rows.shape, np.float32)
+        values -= 0.5
+        np.multiply(values, np.float32(2 * limit), out=rows)
+
+    parallel_map(fill, range(0, len(vectors), step))
+    return vectors
 
 
 def check_number(name: str, value: Any, lowest: float, highest: float = math.inf) -> None:

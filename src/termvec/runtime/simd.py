@@ -2,6 +2,7 @@
 
 A vector holds 64 uint8, 16 float32 or 16 uint32 lanes, and so on. `+ - * & |` work lane by lane, and
 comparisons give a vector of booleans for `select` and `bitmask`. Indices count elements of the flattened array.
+A loop with a dozen running sums needs a real register for each, and takes `REGISTER_LANES` floats at a time instead.
 """
 
 import operator
@@ -10,12 +11,14 @@ from typing import Any
 
 from llvmlite import ir
 from numba import config, types
-from numba.core import cgutils
+from numba.core import cgutils, codegen
 from numba.cpython.unsafe.numbers import trailing_zeros as trailing_zeros
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 VECTOR_BYTES = 64
 FLOAT_LANES = VECTOR_BYTES // 4
+_FEATURES = codegen.get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
+REGISTER_LANES = FLOAT_LANES if "+avx512f" in _FEATURES else FLOAT_LANES // 2
 
 _I32 = ir.IntType(32)
 _FAST = ("reassoc", "contract", "nsz")
@@ -58,6 +61,7 @@ def _reader(result_for: Callable[[Any], Any], size: int) -> Any:
 
 
 load = _reader(lambda array: Vector(array.dtype), VECTOR_BYTES)
+load_register = _reader(lambda array: Vector(types.float32, REGISTER_LANES), 4 * REGISTER_LANES)
 load_uint64 = _reader(lambda array: types.uint64, 8)
 load_uint32 = _reader(lambda array: types.uint32, 4)
 
@@ -65,7 +69,7 @@ load_uint32 = _reader(lambda array: types.uint32, 4)
 @intrinsic
 def store(typing_context: Any, array: Any, index: Any, value: Any) -> Any:
     """Write a vector, or all the bytes of an integer, at `array.flat[index]`."""
-    size = VECTOR_BYTES if isinstance(value, Vector) else value.bitwidth // 8
+    size = (value.lanes * value.element.bitwidth if isinstance(value, Vector) else value.bitwidth) // 8
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         builder.store(args[2], _address(context, builder, signature, args, args[2].type, size), align=1)
@@ -95,16 +99,21 @@ def _shuffle(builder: Any, vector: Any, lanes: list[int]) -> Any:
     return builder.shuffle_vector(vector, vector, ir.Constant(ir.VectorType(_I32, len(lanes)), lanes))
 
 
-@intrinsic
-def splat(typing_context: Any, scalar: Any) -> Any:
-    """A vector of the scalar's type with it in every lane: `splat(np.float32(0))`."""
-    vector = Vector(types.unliteral(scalar))
+def _splatter(lanes: int | None) -> Any:
+    def fill(typing_context: Any, scalar: Any) -> Any:
+        vector = Vector(types.unliteral(scalar), lanes)
 
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        blank = ir.Constant(context.get_value_type(vector), ir.Undefined)
-        return _shuffle(builder, builder.insert_element(blank, args[0], _I32(0)), [0] * vector.lanes)
+        def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            blank = ir.Constant(context.get_value_type(vector), ir.Undefined)
+            return _shuffle(builder, builder.insert_element(blank, args[0], _I32(0)), [0] * vector.lanes)
 
-    return vector(scalar), generate
+        return vector(scalar), generate
+
+    return intrinsic(fill)
+
+
+# A vector of the scalar's type with it in every lane: `splat(np.float32(0))`.
+splat, splat_register = _splatter(None), _splatter(REGISTER_LANES)
 
 
 @intrinsic
@@ -202,7 +211,9 @@ def _define_operator(function: Callable[..., Any], instruction: str) -> None:
         if is_comparison:
             return _compare(builder, element, instruction, *args)
         if isinstance(element, types.Float):
-            return getattr(builder, f"f{instruction}")(*args, flags=_FAST)
+            return getattr(builder, f"f{instruction}")(
+                *args, flags=("contract", "nsz")
+            )  # reordered sums spill registers
         return getattr(builder, instruction)(*args)
 
 

@@ -5,7 +5,7 @@ import pytest
 from scipy.special import expit
 
 from termvec.dense.training.lanes import padded_rows
-from termvec.dense.training.negative_sampling import Batch, Contrast, draw_negatives
+from termvec.dense.training.negative_sampling import Batch, Contrast, draw_first_negatives
 from termvec.dense.training.sampling import alias_table
 from termvec.dense.training.windows import Passage, train_cbow, train_skipgram
 from termvec.text.stream import END
@@ -35,8 +35,7 @@ def test_a_step_follows_the_gradient(train, negative, noise_word):
             gradients[1, word] += sign * (1 - right) * mean
 
     contrast, batch = Contrast(outputs, alias_table(np.eye(7)[noise_word]), negative, 0, 0), Batch.empty(negative, 20)
-    for chosen in range(len(batch.negatives)):
-        draw_negatives(contrast, batch, chosen)
+    draw_first_negatives(contrast, batch)
     train(inputs, contrast, Passage(WORDS, WORDS, 0, len(WORDS), 1, RATE), batch)
 
     assert batch.loss == pytest.approx([loss, len(PREDICTIONS[train])], rel=0.02)

@@ -10,7 +10,7 @@ from numba.extending import intrinsic
 
 from termvec.runtime.arrays import aligned_zeros
 from termvec.runtime.jit import inline
-from termvec.runtime.simd import FLOAT_LANES, maximum, select, splat
+from termvec.runtime.simd import FLOAT_LANES, REGISTER_LANES, Vector, maximum, select, splat
 
 
 def padded_rows(count: int, size: int) -> np.ndarray:
@@ -24,7 +24,7 @@ def constant(value: float) -> Any:
 
 
 @intrinsic
-def _prefetch_to_write(typing_context: Any, array: Any, index: Any) -> Any:
+def prefetch_to_write(typing_context: Any, array: Any, index: Any) -> Any:
     """Unlike a plain prefetch, this also takes the cache line away from other cores. Any index is safe."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
@@ -43,7 +43,7 @@ def _prefetch_to_write(typing_context: Any, array: Any, index: Any) -> Any:
 def prefetch_row(table: np.ndarray, row: int) -> None:
     width = table.shape[1]
     for column in range(0, width, FLOAT_LANES):
-        _prefetch_to_write(table, row * width + column)
+        prefetch_to_write(table, row * width + column)
 
 
 @intrinsic
@@ -53,20 +53,21 @@ def divide(typing_context: Any, left: Any, right: Any) -> Any:
 
 @intrinsic
 def totals(typing_context: Any, vectors: Any) -> Any:
-    """From a tuple of 16 vectors, the vector of their sums: a fraction of the work of summing each alone."""
+    """From a tuple of 16 registers, the vector of their sums: a fraction of the work of summing each alone."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        def alternate_lanes(left: Any, right: Any, first: int) -> Any:
-            picks = list(range(first, 2 * FLOAT_LANES, 2))
-            return builder.shuffle_vector(left, right, ir.Constant(ir.VectorType(ir.IntType(32), FLOAT_LANES), picks))
+        def pick(left: Any, right: Any, lanes: Any) -> Any:
+            picks = ir.Constant(ir.VectorType(ir.IntType(32), len(lanes)), list(lanes))
+            return builder.shuffle_vector(left, right, picks)
 
         level = [builder.extract_value(args[0], index) for index in range(FLOAT_LANES)]
-        while len(level) > 1:
+        evens, odds = (range(first, 2 * REGISTER_LANES, 2) for first in (0, 1))
+        while len(level) * REGISTER_LANES > FLOAT_LANES:
             couples = zip(level[::2], level[1::2], strict=True)
-            level = [builder.fadd(alternate_lanes(*couple, 0), alternate_lanes(*couple, 1)) for couple in couples]
-        return level[0]
+            level = [builder.fadd(pick(*couple, evens), pick(*couple, odds)) for couple in couples]
+        return pick(level[0], level[-1], range(FLOAT_LANES))
 
-    return vectors.dtype(vectors), generate
+    return Vector(types.float32)(vectors), generate
 
 
 @inline

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from termvec.dense.training.negative_sampling import Batch, Contrast, draw_negatives
+from termvec.dense.training.negative_sampling import Batch, Contrast, draw_first_negatives
 from termvec.dense.training.replicas import SharedTable
 from termvec.dense.training.sampling import keep_words
 from termvec.dense.training.windows import Passage
@@ -34,8 +34,7 @@ class Learner:
         self.contrast = Contrast(self.outputs.table, job.noise, job.negative, self.outputs.copied, self.outputs.shift)
         self.batch = Batch.empty(job.negative, self.inputs.table.shape[1])
         self.losses = np.zeros((job.epochs, 2))  # each epoch's summed loss, and its number of predictions
-        for chosen in range(len(self.batch.negatives)):
-            draw_negatives(self.contrast, self.batch, chosen)
+        draw_first_negatives(self.contrast, self.batch)
 
     def learn(self, start: int, stop: int, epoch: int, rate: float, seed: int) -> None:
         """Train on `ids[start:stop]`. Windows reach past both ends, so cutting the stream loses no pair."""

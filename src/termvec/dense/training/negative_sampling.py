@@ -12,14 +12,25 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from termvec.dense.training.lanes import constant, logistic, padded_rows, prefetch_row, totals
+from termvec.dense.training.lanes import constant, logistic, padded_rows, prefetch_to_write, totals
 from termvec.dense.training.sampling import draw
 from termvec.runtime.arrays import aligned_zeros
 from termvec.runtime.jit import inline, kernel
-from termvec.runtime.simd import FLOAT_LANES, load, select, splat, store, total
+from termvec.runtime.simd import (
+    FLOAT_LANES,
+    REGISTER_LANES,
+    load,
+    load_register,
+    select,
+    splat,
+    splat_register,
+    store,
+    total,
+)
 
 BATCH = 8
-SETS = BATCH // 2 + 1  # of negatives: one for each tile, and one on its way from memory
+TILES = BATCH // 2
+SETS = TILES + 1  # of negatives: one for each tile, and one on its way from memory
 HOPELESS = 6.0  # as in gensim, a score this wrong takes no step: chasing it makes high learning rates diverge
 GROUP = 5  # negatives in a tile
 HALF = FLOAT_LANES // 2  # a tile's lanes: a pair's target, its negatives and two unused; then the other pair's
@@ -35,7 +46,7 @@ class Batch(NamedTuple):
     targets: np.ndarray  # (BATCH,) words
     negatives: np.ndarray  # (groups * SETS, FLOAT_LANES) words, laid out as a tile's lanes
     turn: np.ndarray  # (1,) the set that the first tile uses
-    steps: np.ndarray  # (BATCH / 2, FLOAT_LANES) each tile's scores, then its gradients
+    steps: np.ndarray  # (TILES, FLOAT_LANES) each tile's scores, then its gradients
     random: np.ndarray  # (1,) the generator's state
     loss: np.ndarray  # (2,) the summed loss, and the number of pairs behind it
     means: np.ndarray  # (BATCH, width) CBOW's sources
@@ -49,7 +60,7 @@ class Batch(NamedTuple):
             targets=aligned_zeros(BATCH, np.int64),
             negatives=aligned_zeros((-(-negative // GROUP) * SETS, FLOAT_LANES), np.int32),
             turn=aligned_zeros(1, np.int64),
-            steps=aligned_zeros((BATCH // 2, FLOAT_LANES)),
+            steps=aligned_zeros((TILES, FLOAT_LANES)),
             random=aligned_zeros(1, np.uint64),
             loss=aligned_zeros(2, np.float64),
             means=padded_rows(BATCH, size),
@@ -69,13 +80,18 @@ class Contrast(NamedTuple):
 
 
 @kernel
-def draw_negatives(contrast: Contrast, batch: Batch, chosen: int) -> None:
-    """Fill one row of `batch.negatives`, and start fetching those words' vectors."""
-    for lane in range(1, 1 + min(GROUP, contrast.negative - chosen // SETS * GROUP)):
+def draw_first_negatives(contrast: Contrast, batch: Batch) -> None:
+    for chosen in range(len(batch.negatives)):
+        _draw_negatives(contrast, batch, chosen // SETS, chosen)
+
+
+@inline
+def _draw_negatives(contrast: Contrast, batch: Batch, group: int, chosen: int) -> None:
+    """Fill one row of `batch.negatives`."""
+    for lane in range(1, 1 + min(GROUP, contrast.negative - group * GROUP)):
         word = draw(contrast.noise, batch.random)
         word += contrast.shift * (word < contrast.copied)
         batch.negatives[chosen, lane] = batch.negatives[chosen, HALF + lane] = word
-        prefetch_row(contrast.outputs, word)
 
 
 @inline
@@ -87,7 +103,8 @@ def descend(sources: np.ndarray, sink: np.ndarray, contrast: Contrast, batch: Ba
     signs = select(load(_LANE, 0) == constant(0.0), constant(-1.0), constant(1.0))
     loss = constant(0.0)
     for group in range(len(batch.negatives) // SETS):
-        draw_negatives(contrast, batch, _set_of(batch, group, SETS - 1))
+        incoming = _set_of(batch, group, SETS - 1)
+        _draw_negatives(contrast, batch, group, incoming)
         for tile in range(tiles):
             rows, negatives = _rows(batch, group, tile, width)
             store(batch.steps, tile * FLOAT_LANES, _scores(sources, contrast.outputs, rows, negatives))
@@ -100,7 +117,8 @@ def descend(sources: np.ndarray, sink: np.ndarray, contrast: Contrast, batch: Ba
             loss += losses * weights
         for tile in range(tiles):
             rows, negatives = _rows(batch, group, tile, width)
-            _update(sources, sink, contrast.outputs, rows, negatives, batch.steps[tile])
+            ahead = _to_fetch(batch.negatives[incoming], tile, width)
+            _update(sources, sink, contrast.outputs, rows, negatives, batch.steps[tile], ahead)
     batch.turn[0] = _set_of(batch, 0, 1)
     batch.loss[0] += total(loss)
     batch.loss[1] += count
@@ -124,6 +142,12 @@ def _rows(batch: Batch, group: int, tile: int, width: int) -> tuple[Any, Any]:
 
 
 @inline
+def _to_fetch(incoming: np.ndarray, tile: int, width: int) -> tuple[int, int]:
+    """A tile's share of the five rows on their way from memory: where a whole one starts, and a quarter of the last."""
+    return incoming[1 + tile] * width, incoming[GROUP] * width + tile * width // TILES
+
+
+@inline
 def _weights(batch: Batch, group: int, tile: int, count: int, negative: int) -> Any:
     """1 in the lanes that count: the target once, and each negative that was asked for and is not the target."""
     zero, lane, is_first = constant(0.0), load(_LANE, 0), load(_IS_FIRST_PAIR, 0)
@@ -140,16 +164,16 @@ def _weights(batch: Batch, group: int, tile: int, count: int, negative: int) -> 
 def _scores(sources: np.ndarray, outputs: np.ndarray, rows: Any, negatives: Any) -> Any:
     """A tile's twelve dot products."""
     source_a, source_b, target_a, target_b = rows
-    a0 = a1 = a2 = a3 = a4 = a5 = b0 = b1 = b2 = b3 = b4 = b5 = zero = constant(0.0)
-    for column in range(0, sources.shape[1], FLOAT_LANES):
-        a, b = load(sources, source_a + column), load(sources, source_b + column)
-        a0 += a * load(outputs, target_a + column)
-        b0 += b * load(outputs, target_b + column)
-        a1, b1 = _accumulate(load(outputs, negatives[0] + column), a, b, a1, b1)
-        a2, b2 = _accumulate(load(outputs, negatives[1] + column), a, b, a2, b2)
-        a3, b3 = _accumulate(load(outputs, negatives[2] + column), a, b, a3, b3)
-        a4, b4 = _accumulate(load(outputs, negatives[3] + column), a, b, a4, b4)
-        a5, b5 = _accumulate(load(outputs, negatives[4] + column), a, b, a5, b5)
+    a0 = a1 = a2 = a3 = a4 = a5 = b0 = b1 = b2 = b3 = b4 = b5 = zero = splat_register(np.float32(0))
+    for column in range(0, sources.shape[1], REGISTER_LANES):
+        a, b = load_register(sources, source_a + column), load_register(sources, source_b + column)
+        a0 += a * load_register(outputs, target_a + column)
+        b0 += b * load_register(outputs, target_b + column)
+        a1, b1 = _accumulate(load_register(outputs, negatives[0] + column), a, b, a1, b1)
+        a2, b2 = _accumulate(load_register(outputs, negatives[1] + column), a, b, a2, b2)
+        a3, b3 = _accumulate(load_register(outputs, negatives[2] + column), a, b, a3, b3)
+        a4, b4 = _accumulate(load_register(outputs, negatives[3] + column), a, b, a4, b4)
+        a5, b5 = _accumulate(load_register(outputs, negatives[4] + column), a, b, a5, b5)
     return totals((a0, a1, a2, a3, a4, a5, zero, zero, b0, b1, b2, b3, b4, b5, zero, zero))
 
 
@@ -159,27 +183,34 @@ def _accumulate(shared: Any, a: Any, b: Any, sum_a: Any, sum_b: Any) -> tuple[An
 
 
 @inline
-def _update(sources: np.ndarray, sink: np.ndarray, outputs: np.ndarray, rows: Any, negatives: Any, steps: Any) -> None:
-    """Move a tile's sources along its output rows, and those rows along the sources."""
+def _update(
+    sources: np.ndarray, sink: np.ndarray, outputs: np.ndarray, rows: Any, negatives: Any, steps: Any, ahead: Any
+) -> None:
+    """Move a tile's sources along its output rows, and those rows along the sources.
+
+    The rows `ahead` are fetched a little at each step, since asking for them all at once stalls the core.
+    """
     source_a, source_b, target_a, target_b = rows
     steps_a = (steps[0], steps[1], steps[2], steps[3], steps[4], steps[5])
     steps_b = (steps[8], steps[9], steps[10], steps[11], steps[12], steps[13])
-    for column in range(0, sources.shape[1], FLOAT_LANES):
-        a, b = load(sources, source_a + column), load(sources, source_b + column)
-        move_a = _exchange(outputs, target_a + column, a, splat(steps_a[0]))
-        move_b = _exchange(outputs, target_b + column, b, splat(steps_b[0]))
+    for column in range(0, sources.shape[1], REGISTER_LANES):
+        a, b = load_register(sources, source_a + column), load_register(sources, source_b + column)
+        prefetch_to_write(outputs, ahead[0] + column)
+        prefetch_to_write(outputs, ahead[1] + column // TILES)
+        move_a = _exchange(outputs, target_a + column, a, splat_register(steps_a[0]))
+        move_b = _exchange(outputs, target_b + column, b, splat_register(steps_b[0]))
         for index in range(GROUP):
-            step_a, step_b = splat(steps_a[index + 1]), splat(steps_b[index + 1])
-            output = load(outputs, negatives[index] + column)
+            step_a, step_b = splat_register(steps_a[index + 1]), splat_register(steps_b[index + 1])
+            output = load_register(outputs, negatives[index] + column)
             store(outputs, negatives[index] + column, output + step_a * a + step_b * b)
             move_a, move_b = _accumulate(output, step_a, step_b, move_a, move_b)
-        store(sink, source_a + column, load(sink, source_a + column) + move_a)
-        store(sink, source_b + column, load(sink, source_b + column) + move_b)
+        store(sink, source_a + column, load_register(sink, source_a + column) + move_a)
+        store(sink, source_b + column, load_register(sink, source_b + column) + move_b)
 
 
 @inline
 def _exchange(outputs: np.ndarray, at: int, source: Any, step: Any) -> Any:
     """Move part of an output row towards the source, and return the source's move towards it."""
-    output = load(outputs, at)
+    output = load_register(outputs, at)
     store(outputs, at, output + step * source)
     return step * output

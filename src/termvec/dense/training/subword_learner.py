@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from termvec.dense.training.lanes import constant, padded_rows, prefetch_row
+from termvec.dense.training.lanes import constant, padded_rows, prefetch_to_write
 from termvec.dense.training.learner import Job, Learner
 from termvec.dense.training.windows import Passage
 from termvec.linalg.matrices import SparseRows, sparse_rows
@@ -124,8 +124,8 @@ def _compose(inputs: np.ndarray, parts: SparseRows, block: Block, count: int) ->
         for column in range(inputs.shape[1]):
             block.vectors[slot, column] = 0
         for part in range(start, block.offsets[slot + 1]):
-            prefetch_row(inputs, block.rows[part + LOOKAHEAD])
-            _add_row(block.vectors, slot, inputs, block.rows[part], weights[part - start])
+            ahead = inputs[block.rows[part + LOOKAHEAD]]
+            _add_row(block.vectors[slot], inputs[block.rows[part]], weights[part - start], ahead)
         for column in range(inputs.shape[1]):
             block.origins[slot, column] = block.vectors[slot, column]
 
@@ -135,16 +135,15 @@ def _hand_back(inputs: np.ndarray, starts: np.ndarray, dampings: np.ndarray, blo
     for slot in range(count - 1, -1, -1):  # the rows read last are the likeliest to be in the cache
         prefetch(dampings, starts[block.words[max(slot - 1, 0)]])
         start, shares = block.offsets[slot], dampings[starts[block.words[slot]] :]
-        _add_row(block.vectors, slot, block.origins, slot, -1.0)
+        _add_row(block.vectors[slot], block.origins[slot], -1.0, block.origins[slot - 1])
         for part in range(block.offsets[slot + 1] - 1, start - 1, -1):
-            prefetch_row(inputs, block.rows[part - LOOKAHEAD])
-            _add_row(inputs, block.rows[part], block.vectors, slot, shares[part - start])
+            ahead = inputs[block.rows[part - LOOKAHEAD]]
+            _add_row(inputs[block.rows[part]], block.vectors[slot], shares[part - start], ahead)
 
 
 @inline
-def _add_row(table: np.ndarray, row: int, source: np.ndarray, source_row: int, scale: float) -> None:
-    """`table[row] += scale * source[source_row]`"""
-    width = table.shape[1]
-    for column in range(0, width, FLOAT_LANES):
-        at = row * width + column
-        store(table, at, load(table, at) + constant(scale) * load(source, source_row * width + column))
+def _add_row(row: np.ndarray, source: np.ndarray, scale: float, ahead: np.ndarray) -> None:
+    """`row += scale * source`, while fetching the row `ahead`."""
+    for column in range(0, len(row), FLOAT_LANES):
+        prefetch_to_write(ahead, column)
+        store(row, column, load(row, column) + constant(scale) * load(source, column))

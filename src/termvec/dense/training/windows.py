@@ -97,19 +97,18 @@ def _draw_window(passage: Passage, centre: int, sentence: tuple[int, int], batch
 def _average(inputs: np.ndarray, rows: np.ndarray, batch: Batch, pair: int) -> None:
     low, centre, high = batch.spans[pair, 0], batch.spans[pair, 1], batch.spans[pair, 2]
     width, share = inputs.shape[1], constant(1 / (high - low - 1))
-    for at in range(pair * width, (pair + 1) * width, FLOAT_LANES):
-        store(batch.means, at, constant(0.0))
-        store(batch.moves, at, constant(0.0))
     for neighbour in range(low, high - 1, 2):
         a, b, has_b = _two_neighbours(rows, neighbour, centre, high)
+        so_far = constant(neighbour > low)  # the first pass overwrites the last batch's mean
         for column in range(0, width, FLOAT_LANES):
+            at = pair * width + column
             both = load(inputs, a * width + column) + load(inputs, b * width + column) * has_b
-            store(batch.means, pair * width + column, load(batch.means, pair * width + column) + both * share)
+            store(batch.means, at, load(batch.means, at) * so_far + both * share)
 
 
 @inline
 def _spread(inputs: np.ndarray, rows: np.ndarray, batch: Batch, pair: int) -> None:
-    """As in the original word2vec, every neighbour takes the whole of the mean's gradient."""
+    """As in the original word2vec, every neighbour takes the whole of the mean's gradient. That is then cleared."""
     low, centre, high = batch.spans[pair, 0], batch.spans[pair, 1], batch.spans[pair, 2]
     width = inputs.shape[1]
     for neighbour in range(low, high - 1, 2):
@@ -118,6 +117,8 @@ def _spread(inputs: np.ndarray, rows: np.ndarray, batch: Batch, pair: int) -> No
             move = load(batch.moves, pair * width + column)
             store(inputs, a * width + column, load(inputs, a * width + column) + move)
             store(inputs, b * width + column, load(inputs, b * width + column) + move * has_b)
+    for at in range(pair * width, (pair + 1) * width, FLOAT_LANES):
+        store(batch.moves, at, constant(0.0))
 
 
 @inline
