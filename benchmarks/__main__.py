@@ -7,24 +7,25 @@ from pathlib import Path
 
 from benchmarks.harness import HEADER
 
-AREAS = (
-    "sparse",
-    "startup",
-    "text",
-    "files",
-    "store",
-    "classify",
-    "compare",
-    "embed",
-    "vectors",
-    "search",
-    "cluster",
-    "scale",
-    "sweep",
-)
+AREAS = {
+    "sparse": "Sparse vectors",
+    "startup": "Start-up",
+    "text": "Cleaning and phrases",
+    "files": "Files",
+    "store": "Saved models",
+    "classify": "Classification",
+    "compare": "Whole commands",
+    "embed": "Training word vectors",
+    "vectors": "Using word vectors",
+    "search": "Search and matching",
+    "cluster": "LSA and clustering",
+    "scale": "Large data",
+    "sweep": "Every feature on other input",
+}
 
 
 def print_rows(area, data):
+    print(f"| **{AREAS[area]}** (`{area}`) | | | | | | |", flush=True)
     for row in importlib.import_module(f"benchmarks.{area}").run(data):
         print(row, flush=True)
 
