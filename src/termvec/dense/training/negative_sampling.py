@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from termvec.dense.training.lanes import constant, logistic, padded_rows, prefetch_to_write, totals
-from termvec.dense.training.sampling import draw
+from termvec.dense.training.sampling import below, draw, random_bits
 from termvec.runtime.arrays import aligned_zeros
 from termvec.runtime.jit import inline, kernel
 from termvec.runtime.simd import (
@@ -21,6 +21,7 @@ from termvec.runtime.simd import (
     REGISTER_LANES,
     load,
     load_register,
+    prefetch,
     select,
     splat,
     splat_register,
@@ -30,6 +31,7 @@ from termvec.runtime.simd import (
 
 BATCH = 8
 TILES = BATCH // 2
+TOGETHER = 2  # tiles scored before any is updated: enough to hide latency, while their rows stay in the nearest cache
 SETS = TILES + 1  # of negatives: one for each tile, and one on its way from memory
 HOPELESS = 6.0  # as in gensim, a score this wrong takes no step: chasing it makes high learning rates diverge
 GROUP = 5  # negatives in a tile
@@ -48,6 +50,7 @@ class Batch(NamedTuple):
     turn: np.ndarray  # (1,) the set that the first tile uses
     steps: np.ndarray  # (TILES, FLOAT_LANES) each tile's scores, then its gradients
     random: np.ndarray  # (1,) the generator's state
+    lots: np.ndarray  # (HALF,) random bits for the next negatives, drawn early so that `noise` can be fetched
     loss: np.ndarray  # (2,) the summed loss, and the number of pairs behind it
     means: np.ndarray  # (BATCH, width) CBOW's sources
     moves: np.ndarray  # (BATCH, width) their gradients
@@ -62,6 +65,7 @@ class Batch(NamedTuple):
             turn=aligned_zeros(1, np.int64),
             steps=aligned_zeros((TILES, FLOAT_LANES)),
             random=aligned_zeros(1, np.uint64),
+            lots=aligned_zeros(HALF, np.uint64),
             loss=aligned_zeros(2, np.float64),
             means=padded_rows(BATCH, size),
             moves=padded_rows(BATCH, size),
@@ -81,6 +85,8 @@ class Contrast(NamedTuple):
 
 @kernel
 def draw_first_negatives(contrast: Contrast, batch: Batch) -> None:
+    for lane in range(HALF):
+        batch.lots[lane] = random_bits(batch.random)
     for chosen in range(len(batch.negatives)):
         _draw_negatives(contrast, batch, chosen // SETS, chosen)
 
@@ -89,7 +95,9 @@ def draw_first_negatives(contrast: Contrast, batch: Batch) -> None:
 def _draw_negatives(contrast: Contrast, batch: Batch, group: int, chosen: int) -> None:
     """Fill one row of `batch.negatives`."""
     for lane in range(1, 1 + min(GROUP, contrast.negative - group * GROUP)):
-        word = draw(contrast.noise, batch.random)
+        word = draw(contrast.noise, batch.lots[lane])
+        batch.lots[lane] = lot = random_bits(batch.random)
+        prefetch(contrast.noise, 2 * below(lot, len(contrast.noise)))
         word += contrast.shift * (word < contrast.copied)
         batch.negatives[chosen, lane] = batch.negatives[chosen, HALF + lane] = word
 
@@ -105,20 +113,22 @@ def descend(sources: np.ndarray, sink: np.ndarray, contrast: Contrast, batch: Ba
     for group in range(len(batch.negatives) // SETS):
         incoming = _set_of(batch, group, SETS - 1)
         _draw_negatives(contrast, batch, group, incoming)
-        for tile in range(tiles):
-            rows, negatives = _rows(batch, group, tile, width)
-            store(batch.steps, tile * FLOAT_LANES, _scores(sources, contrast.outputs, rows, negatives))
-        for tile in range(tiles):
-            weights = _weights(batch, group, tile, count, contrast.negative)
-            wrongness = signs * load(batch.steps, tile * FLOAT_LANES)
-            errors, losses = logistic(wrongness)
-            errors = select(wrongness < constant(HOPELESS), errors, constant(0.0))
-            store(batch.steps, tile * FLOAT_LANES, errors * signs * weights * constant(-rate))
-            loss += losses * weights
-        for tile in range(tiles):
-            rows, negatives = _rows(batch, group, tile, width)
-            ahead = _to_fetch(batch.negatives[incoming], tile, width)
-            _update(sources, sink, contrast.outputs, rows, negatives, batch.steps[tile], ahead)
+        for first in range(0, tiles, TOGETHER):
+            together = range(first, min(first + TOGETHER, tiles))
+            for tile in together:
+                rows, negatives = _rows(batch, group, tile, width)
+                store(batch.steps, tile * FLOAT_LANES, _scores(sources, contrast.outputs, rows, negatives))
+            for tile in together:
+                weights = _weights(batch, group, tile, count, contrast.negative)
+                wrongness = signs * load(batch.steps, tile * FLOAT_LANES)
+                errors, losses = logistic(wrongness)
+                errors = select(wrongness < constant(HOPELESS), errors, constant(0.0))
+                store(batch.steps, tile * FLOAT_LANES, errors * signs * weights * constant(-rate))
+                loss += losses * weights
+            for tile in together:
+                rows, negatives = _rows(batch, group, tile, width)
+                ahead = _to_fetch(batch.negatives[incoming], tile, width)
+                _update(sources, sink, contrast.outputs, rows, negatives, batch.steps[tile], ahead)
     batch.turn[0] = _set_of(batch, 0, 1)
     batch.loss[0] += total(loss)
     batch.loss[1] += count
@@ -193,24 +203,21 @@ def _update(
     source_a, source_b, target_a, target_b = rows
     steps_a = (steps[0], steps[1], steps[2], steps[3], steps[4], steps[5])
     steps_b = (steps[8], steps[9], steps[10], steps[11], steps[12], steps[13])
-    for column in range(0, sources.shape[1], REGISTER_LANES):
-        a, b = load_register(sources, source_a + column), load_register(sources, source_b + column)
+    for column in range(0, sources.shape[1], FLOAT_LANES):
+        a, b = load(sources, source_a + column), load(sources, source_b + column)
         prefetch_to_write(outputs, ahead[0] + column)
         prefetch_to_write(outputs, ahead[1] + column // TILES)
-        move_a = _exchange(outputs, target_a + column, a, splat_register(steps_a[0]))
-        move_b = _exchange(outputs, target_b + column, b, splat_register(steps_b[0]))
+        step_a, step_b, output = splat(steps_a[0]), splat(steps_b[0]), load(outputs, target_a + column)
+        move_a, moved = step_a * output, output + step_a * a
+        if target_b != target_a:  # in skip-gram they are mostly the same
+            store(outputs, target_a + column, moved)
+            output = moved = load(outputs, target_b + column)
+        store(outputs, target_b + column, moved + step_b * b)
+        move_b = step_b * output
         for index in range(GROUP):
-            step_a, step_b = splat_register(steps_a[index + 1]), splat_register(steps_b[index + 1])
-            output = load_register(outputs, negatives[index] + column)
+            step_a, step_b = splat(steps_a[index + 1]), splat(steps_b[index + 1])
+            output = load(outputs, negatives[index] + column)
             store(outputs, negatives[index] + column, output + step_a * a + step_b * b)
             move_a, move_b = _accumulate(output, step_a, step_b, move_a, move_b)
-        store(sink, source_a + column, load_register(sink, source_a + column) + move_a)
-        store(sink, source_b + column, load_register(sink, source_b + column) + move_b)
-
-
-@inline
-def _exchange(outputs: np.ndarray, at: int, source: Any, step: Any) -> Any:
-    """Move part of an output row towards the source, and return the source's move towards it."""
-    output = load_register(outputs, at)
-    store(outputs, at, output + step * source)
-    return step * output
+        store(sink, source_a + column, load(sink, source_a + column) + move_a)
+        store(sink, source_b + column, load(sink, source_b + column) + move_b)

@@ -55,8 +55,7 @@ def _top_up_rows(shares: np.ndarray, rising: np.ndarray, table: np.ndarray) -> N
 
 
 @inline
-def draw(table: np.ndarray, state: np.ndarray) -> np.int64:
-    bits = random_bits(state)
+def draw(table: np.ndarray, bits: np.uint64) -> np.int64:
     item = below(bits, len(table))
     return item + (table[item, 1] - item) * (not happens(bits, table[item, 0]))
 
