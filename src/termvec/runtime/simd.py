@@ -21,7 +21,8 @@ _FEATURES = codegen.get_host_cpu_features() if config.CPU_FEATURES is None else 
 REGISTER_LANES = FLOAT_LANES if "+avx512f" in _FEATURES else FLOAT_LANES // 2
 
 _I32 = ir.IntType(32)
-_FAST = ("reassoc", "contract", "nsz")
+_IN_ORDER = ("contract", "nsz")  # a loop whose sums are reordered runs out of registers
+_ANY_ORDER = ("reassoc", *_IN_ORDER)
 
 
 class Vector(types.Type):
@@ -123,7 +124,7 @@ def total(typing_context: Any, vector: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         element = args[0].type.element
         name = f"llvm.vector.reduce.fadd.v{vector.lanes}f{vector.element.bitwidth}"
-        return _call(builder, name, element, [element(0), args[0]], _FAST)
+        return _call(builder, name, element, [element(0), args[0]], _ANY_ORDER)
 
     return vector.element(vector), generate
 
@@ -211,9 +212,7 @@ def _define_operator(function: Callable[..., Any], instruction: str) -> None:
         if is_comparison:
             return _compare(builder, element, instruction, *args)
         if isinstance(element, types.Float):
-            return getattr(builder, f"f{instruction}")(
-                *args, flags=("contract", "nsz")
-            )  # reordered sums spill registers
+            return getattr(builder, f"f{instruction}")(*args, flags=_IN_ORDER)
         return getattr(builder, instruction)(*args)
 
 

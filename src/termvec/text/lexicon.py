@@ -89,7 +89,8 @@ def _number_spans(
 ) -> tuple[int, int]:
     """Fill `ids` from span `first` on, until the table is full. Returns the next span and the number of words.
 
-    A slot holds a word's id plus one, and `keys[id]` the word's first 16 bytes.
+    A slot holds a word's id plus one, and `keys[id]` the word's first 16 bytes. Ahead of the current span,
+    `ids` holds each span's first slot, so that slots and keys are fetched before they are needed.
     """
     mask, located = np.uint64(len(slots) - 1), first
     for span in range(first, len(ids)):
